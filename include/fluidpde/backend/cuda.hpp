@@ -1,0 +1,39 @@
+// The Cuda backend: device memory, and kernels on the default stream of the current device.
+#pragma once
+
+#include <cstddef>
+
+#include "fluidpde/backend/buffer.hpp"
+#include "fluidpde/backend/cuda/runtime.hpp"
+
+namespace fluidpde {
+
+class Cuda {
+ public:
+  static constexpr bool on_host = false;
+
+  void* allocate(std::size_t bytes) const {
+    void* start = nullptr;
+    const cudaError_t status = cudaMalloc(&start, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      static_cast<void>(cudaGetLastError());
+      detail::fail("Cuda: cannot allocate ", bytes, " bytes of device memory; use fewer cells, or float");
+    }
+    detail::check_cuda(status, "cudaMalloc");
+    detail::check_cuda(cudaMemsetAsync(start, 0, bytes), "cudaMemsetAsync");
+    return start;
+  }
+  void release(void* start) const noexcept { static_cast<void>(cudaFree(start)); }
+
+  void copy(void* to, const void* from, std::size_t bytes) const {
+    detail::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice), "a copy on the device");
+  }
+  void upload(void* to, const void* from, std::size_t bytes) const {
+    detail::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice), "a copy to the device");
+  }
+  void download(void* to, const void* from, std::size_t bytes) const {
+    detail::check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "a copy from the device");
+  }
+};
+
+}  // namespace fluidpde
