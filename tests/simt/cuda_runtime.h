@@ -10,6 +10,10 @@
 // Launches are synchronous, so it cannot see a missing stream synchronisation, nor a race that both orders hide.
 #pragma once
 
+#if !defined(__linux__) || !defined(__x86_64__)
+#error "the CUDA emulator needs Linux on x86-64"
+#endif
+
 #define SIMT_EMULATOR 1
 
 // AddressSanitizer guards a template's __shared__ arrays only with internal linkage.

@@ -15,7 +15,7 @@ __global__ void reverse(double* data) {
   auto* tile = reinterpret_cast<double*>(simt::dynamic_shared.data());
   const unsigned t = threadIdx.x + blockDim.x * threadIdx.y, i = blockIdx.x * threads + t;
   if (bug != Bug::unwritten_shared || t != 0) tile[t] = data[i];
-  if (bug == Bug::two_barriers && t < 32) {  // NOLINT(bugprone-branch-clone)
+  if (bug == Bug::two_barriers && t < 32) {
     __syncthreads();
   } else if (bug != Bug::no_barrier) {
     __syncthreads();

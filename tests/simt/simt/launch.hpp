@@ -37,7 +37,7 @@ inline bool within_limits(dim3 blocks, dim3 threads) {
 // the system call, which asks whether the page is mapped, is rare.
 inline bool is_host_address(std::uintptr_t word) {
   if (word >> 46 != 1 || arena.contains(word)) return false;
-  return msync(reinterpret_cast<void*>(word & ~std::uintptr_t{4095}), 1, MS_ASYNC) == 0;  // NOLINT(*-no-int-to-ptr)
+  return msync(reinterpret_cast<void*>(word & ~std::uintptr_t{4095}), 1, MS_ASYNC) == 0;
 }
 
 // Padding may hold an old pointer, so the search needs a compiler that can clear it.

@@ -1,0 +1,16 @@
+# The CUDA tests compiled by nvcc. ../simt/CMakeLists.txt builds the same files for the emulator.
+if(NOT TARGET fluidpde::cuda)
+  message(FATAL_ERROR "tests/cuda/ needs the CUDA Toolkit, which was not found. Put nvcc on the PATH.")
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 90)
+endif()
+enable_language(CUDA)
+
+set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CUDA)
+add_executable(cuda_tests ${cuda_sources})
+target_compile_options(cuda_tests PRIVATE --Werror=all-warnings)
+target_compile_definitions(cuda_tests PRIVATE EIGEN_NO_CUDA)
+target_link_libraries(cuda_tests PRIVATE test_support fluidpde::cuda)
+add_test(NAME cuda COMMAND cuda_tests)
+set_tests_properties(cuda PROPERTIES SKIP_RETURN_CODE 77)
