@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(fluidpde VERSION 0.1.0 LANGUAGES CXX
+project(fluidpde VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "Diffusion, Poisson problems and incompressible flow on structured grids")
+# As a subproject it leaves languages to its parent, which may have only CUDA.
+if(PROJECT_IS_TOP_LEVEL)
+  enable_language(CXX)
+endif()
 
 include(cmake/fluidpde-targets.cmake)
 fluidpde_add_targets("${PROJECT_SOURCE_DIR}/include" GLOBAL)
