@@ -10,8 +10,8 @@
 
 #include "fluidpde/backend/buffer.hpp"
 #include "fluidpde/backend/cpu/lines.hpp"
-#include "fluidpde/backend/lines.hpp"
 #include "fluidpde/backend/lines_chain.hpp"
+#include "fluidpde/backend/lines_substitute.hpp"
 
 namespace fluidpde::detail {
 

@@ -1,0 +1,135 @@
+// The two vector kernels for tridiagonal lines. Each lane takes a line, which may be a system or a piece of one.
+//
+// Their bodies are hidden from nvcc's device pass, which refuses vector types in functions that it could also compile.
+#pragma once
+
+#include "fluidpde/backend/cpu/lines_pack.hpp"
+#include "fluidpde/backend/lines_eliminate.hpp"
+#include "fluidpde/backend/lines_substitute.hpp"
+
+namespace fluidpde::detail {
+
+// The LineTransfer of each lane, in a form that does not depend on the width of a register.
+struct LaneTransfers {
+  static constexpr int lanes = LineLayout::lanes;
+  double y[lanes], x[lanes], L[lanes], H[lanes], U[lanes];
+
+  LineTransfer<double> lane(Index k) const { return {y[k], x[k], L[k], H[k], U[k]}; }
+};
+
+template <Precision Real>
+struct LaneSubstitution {
+  struct Arguments {
+    const LineFactors& factors;
+    const Real* b;  // lines that follow one another
+    Real* x;
+    Index lines;      // the first eight of these are taken
+    bool one_matrix;  // otherwise the factors of the lines are interleaved
+    LineTask task;
+    LaneTransfers* ends;  // null for whole systems
+    bool& finite;         // cleared if a value is not
+  };
+
+  template <int Bytes>
+  FLUIDPDE_INLINE static void run([[maybe_unused]] const Arguments& in) {
+#if !defined(__CUDA_ARCH__)
+    constexpr int width = doubles_in<Bytes>;
+    using T = Pack<width>;
+    const Index lanes = LineLayout::lanes, n = in.factors.layout.n;
+    ManyLines<const Real, width> b(in.b, n, in.lines);
+    ManyLines<Real, width> x(in.x, n, in.lines);
+    b.one_matrix = x.one_matrix = in.one_matrix;
+    if (in.lines >= 2 * lanes) b.ahead = in.b + lanes * n, x.ahead = b.ahead + lanes / 2 * n;
+    auto ends = LineTransfer<T>::of_no_rows();
+    if (in.ends != nullptr && in.task != LineTask::reduce) ends.y = T::load(in.ends->y), ends.x = T::load(in.ends->x);
+    if (!substitute(in.factors, b, x, in.task, ends)) in.finite = false;
+    if (in.task != LineTask::reduce) return;
+    ends.y.store(in.ends->y), ends.x.store(in.ends->x);
+    ends.L.store(in.ends->L), ends.H.store(in.ends->H), ends.U.store(in.ends->U);
+#endif
+  }
+};
+
+// Up to eight systems with a matrix each, whose factors are not kept. The sweep down rides on the elimination, whose
+// divisions leave time for it, and b is written only if the matrices are sound.
+template <Precision Real>
+struct LaneElimination {
+  static constexpr Index lanes = LineLayout::lanes;
+  static constexpr Index block = 256;  // rows that are transposed at a time
+
+  static Index scratch_doubles(Index n) { return (3 * n + 4 * smaller(block, n)) * lanes; }
+
+  struct Arguments {
+    const Diagonals<Real>& diagonals;
+    Real* b;
+    Index first;    // system
+    void* scratch;  // on a cache line
+    bool& solved;   // cleared on any trouble
+  };
+
+  template <int Bytes>
+  FLUIDPDE_INLINE static void run([[maybe_unused]] const Arguments& in) {
+#if !defined(__CUDA_ARCH__)
+    constexpr int width = doubles_in<Bytes>;
+    using T = Pack<width>;
+    const Diagonals<Real> a = in.diagonals;
+    const Index n = a.n, m = n - 1, lines = a.matrices - in.first;
+    const Real* const start[] = {a.below + in.first * a.off_length, a.diagonal + in.first * n,
+                                 a.above + in.first * a.off_length, in.b + in.first * n};
+    const Index stride[] = {a.off_length, n, a.off_length, n}, length[] = {m, n, a.cyclic ? n : m, n};
+    T *w = static_cast<T*>(in.scratch), *u = w + n, *z = u + n;  // x_i = w_i + u_i x_(i+1) + z_i x_m
+    const Index tile = smaller(block, n);
+    T *below = z + n, *diagonal = below + tile, *above = diagonal + tile, *b = above + tile;
+
+    AnyHazard<T> witness;
+    T corner(0.0), carry(0.0), x_first(0.0);
+    if (a.cyclic) corner = ManyLines<const Real, width>(start[0], stride[0], lines).load(-1);
+    Elimination<T, Real> elimination(a.cyclic, corner);
+    for (Index begin = 0; begin < n; begin += block) {
+      // One array at a time: at a stride that is a power of two, more than eight lines would evict one another.
+      // Two arrays of the next eight systems are fetched here, and two during the elimination.
+      for (int k = 0; k < 4; ++k) {
+        ManyLines<const Real, width> rows(start[k], stride[k], lines);
+        if (lines >= 2 * lanes) rows.ahead = start[2 + k / 2] + (lanes + k % 2 * lanes / 2) * stride[2 + k / 2];
+        const Index count = smaller(tile, length[k] - begin);
+        rows.load_rows(begin, count, below + k * tile);
+        if (count < tile) below[k * tile + count] = T(0.0);
+      }
+      for (Index i = begin, j = 0; j < block && i < (a.cyclic ? m : n); ++i, ++j) {
+        fetch_ahead(start[0], lanes * (stride[0] + i)), fetch_ahead(start[1], lanes * (n + i));
+        const T y = b[j] + carry, column = elimination.column(), border = elimination.border();
+        const RowFactors<T> f = elimination.row(i, diagonal[j], above[j], below[j], witness);
+        w[i] = f.r * y, u[i] = f.u, carry = f.l * y;
+        if (a.cyclic) z[i] = f.r * column, x_first = multiply_add(border, f.r * y, x_first);
+      }
+    }
+    if (const Index j = m % block; a.cyclic) {
+      const T r = elimination.close_ring(m, diagonal[j], above[j], witness);
+      w[m] = r * multiply_add(-above[j], x_first, b[j] + carry);
+      for (Index i = 0; i < m; ++i) w[i] = multiply_add(z[i], w[m], w[i]);
+    }
+    witness.wire.watch(w[m], T(largest_finite<Real>));
+    if (witness.wire.tripped() || !finish(w, u, n, ManyLines<Real, width>(in.b + in.first * n, n, lines)))
+      in.solved = false;
+#endif
+  }
+
+ private:
+  template <LineValue T, LineRows Rows>
+  FLUIDPDE_INLINE static bool finish(const T* w, const T* u, Index n, const Rows& x) {
+    const T largest(largest_finite<Real>);
+    Tripwire<T> wire;
+    Index i = n - 1;
+    T next = w[i];
+    for (; i > 0; i -= 2) {
+      const T before = multiply_add(u[i - 1], next, w[i - 1]);
+      x.store(i - 1, before, next);
+      wire.watch(before, largest), wire.watch(next, largest);
+      if (i > 1) next = multiply_add(u[i - 2], before, w[i - 2]);
+    }
+    if (i == 0) x.store(0, next), wire.watch(next, largest);
+    return !wire.tripped();
+  }
+};
+
+}  // namespace fluidpde::detail
