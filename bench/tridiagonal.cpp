@@ -18,6 +18,14 @@ namespace {
 using fluidpde::Index;
 using Thomas = fluidpde::detail::DirectTridiagonal;
 
+// Two hundred runs of a small solve are over before the processor has settled, so go on for at least 50 ms.
+template <class TimedRun>
+double steady_time(TimedRun timed_run) {
+  double best = timed_run();
+  for (double spent = 0; spent < 0.05;) spent += seconds([&] { best = std::min(best, best_time(timed_run)); });
+  return best;
+}
+
 // Each system is a backward Euler step with D dt / h^2 between 50 and 150 on each face.
 template <class Real>
 struct Batch {
@@ -58,7 +66,7 @@ template <class Real>
 Result solve_with_fluidpde(const Batch<Real>& batch) {
   std::vector<Real> x = batch.b;
   const auto time = [&](const auto& solve) {
-    return best_time([&] { return batch.restore(x, batch.b, batch.n, batch.systems), seconds(solve); });
+    return steady_time([&] { return batch.restore(x, batch.b, batch.n, batch.systems), seconds(solve); });
   };
   Result result;
   if (batch.matrices > 1) {
@@ -66,7 +74,7 @@ Result solve_with_fluidpde(const Batch<Real>& batch) {
         time([&] { Thomas::solve(batch.lower, batch.diagonal, batch.upper, x, {.systems = batch.systems}); });
   } else {
     const auto factor = [&] { return Thomas::factor(batch.lower, batch.diagonal, batch.upper); };
-    result.setup_seconds = best_time([&] { return seconds(factor); });
+    result.setup_seconds = steady_time([&] { return seconds(factor); });
     const auto lu = factor();
     result.seconds = time([&] { lu.solve(x); });
   }
@@ -108,8 +116,8 @@ Result solve_with_lapack(const Batch<Real>& batch) {
   Result result;
   if (shared)
     result.setup_seconds =
-        best_time([&] { return restore_matrices(), seconds([&] { pttrf(n, d.data(), e.data()); }); });
-  result.seconds = best_time([&] {
+        steady_time([&] { return restore_matrices(), seconds([&] { pttrf(n, d.data(), e.data()); }); });
+  result.seconds = steady_time([&] {
     if (!shared) restore_matrices();
     batch.restore(x, batch.b, stride, batch.systems);
     return seconds(solve);

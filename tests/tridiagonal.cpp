@@ -213,6 +213,30 @@ TEST_CASE("the scale of the rows does not matter") {
     }
 }
 
+TEST_CASE("a ring that is dominant only by columns is accepted, whatever their scale") {
+  for (const Index count : {1, 8}) {
+    Systems<float> rows(100, count, count, true), columns = rows;
+    for (Index k = 0; k < 100 * count; ++k) {
+      const Index before = k / 100 * 100 + (k + 99) % 100, after = k / 100 * 100 + (k + 1) % 100;
+      const float scale = std::ldexp(1.0F, static_cast<int>(k * 7 % 13));
+      columns.upper[before] = scale * rows.lower[k], columns.lower[after] = scale * rows.upper[k];
+      columns.diagonal[k] = scale * rows.diagonal[k], columns.x[k] = rows.x[k] / scale;
+    }
+    columns.multiply();
+    columns.solve();
+    CHECK(columns.solved());
+  }
+}
+
+TEST_CASE("a small pivot that shows only in the last column of a ring is refused") {
+  for (const Index count : {1, 8}) {
+    Systems ring(5, count, count, true);
+    ring.fill(1, 4, 0);
+    ring.diagonal[0] = 1e-12;
+    CHECK(says(ring.refusal(), "row 0 of system 0"));
+  }
+}
+
 TEST_CASE("a matrix need not be dominant") {
   SUBCASE("the Laplacian, whose condition number is 0.4 n^2") {
     Systems one(100'000, 1, 1, false);

@@ -4,7 +4,8 @@
 //
 // It can go wrong in two ways, and both are watched. A pivot may be no larger than the rounding error that it carries,
 // for which a first-order bound runs along. Or a small pivot may make the factors far larger than the matrix, which
-// multiplies the backward error by the same amount. A diagonally dominant matrix has no such growth.
+// multiplies the backward error by the same amount. A matrix that is positive definite, or diagonally dominant by rows
+// or by columns, has no such growth.
 #pragma once
 
 #include <concepts>
@@ -62,8 +63,14 @@ struct RowFactors {
 template <LineValue T, Precision Real>
 class Elimination {
  public:
-  // `corner` is a_0 of a cyclic matrix, and otherwise 0.
-  FLUIDPDE_CELL Elimination(bool cyclic, const T& corner) : cyclic_(cyclic), a_(corner), column_(-corner) {}
+  // A ring gives a_0 and the end of its last row; an open line gives zeros.
+  FLUIDPDE_CELL Elimination(bool cyclic, const T& a_first, const T& d_last, const T& c_last)
+      : cyclic_(cyclic),
+        a_(a_first),
+        d_last_(d_last),
+        ring_allowed_(T(growth_limit<Real>) * (magnitude(d_last) + magnitude(c_last))),
+        column_(-a_first),
+        border_(c_last) {}
 
   template <Witness<T> W>
   FLUIDPDE_CELL RowFactors<T> row(Index i, const T& d, const T& c, const T& a_next, W& witness) {
@@ -73,10 +80,10 @@ class Elimination {
     witness.watch(Hazard::growth, i - 1, fill, allowed);
     watch_pivot(i, pivot, error_, witness);
     u_ = -c * r;
-    if (cyclic_) {
-      witness.watch(Hazard::growth, i - 1, column_, allowed);
-      witness.watch(Hazard::growth, i - 1, border_, T(growth_limit<Real>));
-      const T term = border_ * r * column_;
+    if (cyclic_) [[unlikely]] {
+      witness.watch(Hazard::growth, i - 1, column_, allowed + ring_allowed_);
+      witness.watch(Hazard::growth, i - 1, border_, allowed + ring_allowed_);
+      const T term = border_ * (r * column_);
       overlap_ = overlap_ + term;
       overlap_size_ = overlap_size_ + magnitude(term);
       overlap_error_ = multiply_add(magnitude(term), drift_ + drift_ + error_, overlap_error_);
@@ -90,17 +97,17 @@ class Elimination {
 
   // The last row of a cyclic matrix, whose pivot is the Schur complement of all the others. Returns its r.
   template <Witness<T> W>
-  FLUIDPDE_CELL T close_ring(Index m, const T& d, const T& c, W& witness) {
-    const T fill = a_ * u_, schur = d + fill + multiply_add(c, overlap_ + border_, -column_), r = T(1.0) / schur;
-    const T ends = multiply_add(magnitude(c), magnitude(border_), magnitude(column_));
-    const T size = multiply_add(magnitude(c), overlap_size_, ends + magnitude(fill));
-    const T inherited = magnitude(fill * r) * error_ + magnitude(ends * r) * drift_ + magnitude(c * r) * overlap_error_;
-    witness.watch(Hazard::growth, m - 1, size, T(growth_limit<Real>) * (magnitude(a_) + magnitude(d) + magnitude(c)));
-    watch_pivot(m, schur, multiply_add(T(epsilon<Real>), (size + magnitude(d)) * magnitude(r), inherited), witness);
+  FLUIDPDE_CELL T close_ring(Index m, W& witness) {
+    const T fill = a_ * u_, schur = d_last_ + fill + (overlap_ + border_ + -column_), r = T(1.0) / schur;
+    const T ends = magnitude(border_) + magnitude(column_), size = overlap_size_ + ends + magnitude(fill);
+    const T inherited = magnitude(fill * r) * error_ + magnitude(ends * r) * drift_ + overlap_error_ * magnitude(r);
+    const T error = multiply_add(T(epsilon<Real>), (size + magnitude(d_last_)) * magnitude(r), inherited);
+    witness.watch(Hazard::growth, m - 1, size, multiply_add(T(growth_limit<Real>), magnitude(a_), ring_allowed_));
+    watch_pivot(m, schur, error, witness);
     return r;
   }
 
-  // In a ring, the next row's y gains column() x_m, and x_0 gains border() times its r y.
+  // In a ring, the next row's y gains column() x_m, and b_m loses border() times its r y.
   FLUIDPDE_CELL const T& column() const { return column_; }
   FLUIDPDE_CELL const T& border() const { return border_; }
 
@@ -113,8 +120,9 @@ class Elimination {
 
   bool cyclic_;
   T a_, u_ = T(0.0), error_ = T(0.0);  // error_ bounds the relative error of the latest pivot
-  // A ring fills in its last column and, as a multiple of its corner, its last row. drift_ is their relative error.
-  T column_, border_ = T(1.0), drift_ = T(0.0);
+  T d_last_, ring_allowed_;
+  // A ring fills in its last column and its last row, the border. drift_ bounds their relative error.
+  T column_, border_, drift_ = T(0.0);
   T overlap_ = T(0.0), overlap_size_ = T(0.0), overlap_error_ = T(0.0);  // the sum of border r column
 };
 
@@ -129,13 +137,14 @@ struct Diagonals {
   Index off_length;  // of one matrix's off-diagonal: n or n - 1
   bool cyclic;
 
-  // Returns whether a product of successive multipliers is large. The scale of a row does not enter that.
+  // Returns whether some product of successive multipliers is large, which would magnify rounding errors at the seams
+  // between pieces. The scale of a row does not enter that.
   FLUIDPDE_HOST_DEVICE FLUIDPDE_NOINLINE bool eliminate(Index matrix, const LineFactors f, FirstHazard& witness) const {
     const Real *a = below + matrix * off_length, *d = diagonal + matrix * n, *c = above + matrix * off_length;
     const Index m = n - 1;
     double a_this = cyclic ? a[-1] : 0, gain_down = 1, gain_up = 1;
     Tripwire<double> gains;
-    Elimination<double, Real> elimination(cyclic, a_this);
+    Elimination<double, Real> elimination(cyclic, a_this, cyclic ? d[m] : 0, cyclic ? c[m] : 0);
     for (Index k = 0; k <= f.layout.pieces(); ++k) {
       const RowRun run = f.layout.run(k);
       for (Index i = run.first, at = run.at; i < run.first + run.count; ++i, at += run.stride) {
@@ -148,7 +157,7 @@ struct Diagonals {
         a_this = a_next;
       }
     }
-    if (cyclic) f.l[m] = -a[-1], f.r[m] = elimination.close_ring(m, d[m], c[m], witness), f.u[m] = -c[m];
+    if (cyclic) f.l[m] = -a[-1], f.r[m] = elimination.close_ring(m, witness), f.u[m] = -c[m];
     return gains.tripped();
   }
 

@@ -1,5 +1,5 @@
 // Says why a tridiagonal solve was refused. The kernels only raise a flag; the cause is then sought on the host, in a
-// copy of the data, at leisure.
+// copy of the data.
 #pragma once
 
 #include <cstddef>
@@ -27,9 +27,9 @@ FLUIDPDE_COLD void refuse_non_finite(const char* name, const Real* values, Index
            "; every entry of the matrix must be finite");
 }
 
-// Throws for the first matrix that cannot be factored, if there is one.
+// Throws for the first matrix that cannot be factored within the limits divided by `strictness`, if there is one.
 template <Precision Real, Backend B>
-FLUIDPDE_COLD void refuse_matrices(const B& backend, const Diagonals<Real>& a) {
+FLUIDPDE_COLD void refuse_matrices(const B& backend, const Diagonals<Real>& a, double strictness) {
   const Index n = a.n, corners = a.cyclic ? 1 : 0, total = (a.matrices - 1) * a.off_length + n - 1 + corners;
   const auto lower = host_copy(backend, a.below - corners, total), upper = host_copy(backend, a.above, total);
   const auto diagonal = host_copy(backend, a.diagonal, n * a.matrices);
@@ -43,7 +43,7 @@ FLUIDPDE_COLD void refuse_matrices(const B& backend, const Diagonals<Real>& a) {
     refuse_non_finite("lower", lower.data() + k * a.off_length, 1 - corners, n, k);
     refuse_non_finite("diagonal", diagonal.data() + k * n, 0, n, k);
     refuse_non_finite("upper", upper.data() + k * a.off_length, 0, n - 1 + corners, k);
-    FirstHazard first{.strictness = 2};  // a kernel that rounds differently may have met a borderline case
+    FirstHazard first{.strictness = strictness};
     Serial::run(1, [&](int, int) { host.eliminate(k, factors, first); });
     if (!first.found) continue;
     const std::string pivot = text("Thomas: the pivot in row ", first.row, " of system ", k);
@@ -58,14 +58,24 @@ FLUIDPDE_COLD void refuse_matrices(const B& backend, const Diagonals<Real>& a) {
   }
 }
 
+// Throws for the first value that is not finite, if there is one.
 template <Precision Real, Backend B>
-[[noreturn]] FLUIDPDE_COLD void refuse_values(const B& backend, const Real* b, Index n, Index systems) {
+FLUIDPDE_COLD void refuse_values(const B& backend, const Real* b, Index n, Index systems) {
   const auto values = host_copy(backend, b, n * systems);
   for (Index i = 0; i < n * systems; ++i)
     if (!is_finite(values[static_cast<std::size_t>(i)]))
       fail("Thomas: row ", i % n, " of system ", i / n,
-           " is not finite: b holds NaN or infinity there, or the solution ", "overflows ", precision_name<Real>,
+           " is not finite: b holds NaN or infinity there, or the solution overflows ", precision_name<Real>,
            "; check b, or scale it down");
+}
+
+// `a` is null if the matrices are known to be sound, and `b` is null if there was none.
+template <Precision Real, Backend B>
+[[noreturn]] FLUIDPDE_COLD void refuse(const B& backend, const Diagonals<Real>* a, const Real* b, Index n,
+                                       Index systems) {
+  if (a != nullptr) refuse_matrices(backend, *a, 1);
+  if (b != nullptr) refuse_values(backend, b, n, systems);
+  if (a != nullptr) refuse_matrices(backend, *a, 2);  // a kernel that rounds differently met a borderline case
   fail("Thomas: the elimination overflows; scale the system down");
 }
 

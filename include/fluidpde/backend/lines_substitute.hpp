@@ -1,7 +1,7 @@
 // Substitution with the factors of a tridiagonal matrix, for every backend.
 //
-//   forward:   y_i = b_i + l_(i-1) y_(i-1)        l_i = -A(i+1, i) r_i,  r_i = 1 / pivot_i
-//   backward:  x_i = r_i y_i + u_i x_(i+1)        u_i = -A(i, i+1) r_i
+//   down:  y_i = b_i + l_(i-1) y_(i-1)        l_i = -A(i+1, i) r_i,  r_i = 1 / pivot_i
+//   up:    x_i = r_i y_i + u_i x_(i+1)        u_i = -A(i, i+1) r_i
 //
 // A cyclic line holds back its last unknown, x_m. The other rows are then an open line with x_m beyond both ends, and
 // a first pass that writes nothing finds x_m. Row m keeps 1 / (Schur complement) in r, and minus the corners in l, u.
@@ -107,8 +107,7 @@ enum class LineTask {
   solve_or_stop,  // the same, but stop so early that the first value in x that is not finite shows the cause
 };
 
-// b and x may be the same. Returns false if a value is not finite. A cyclic line starts from the LineTransfer of no
-// rows.
+// b and x may be the same. Returns false if a value is not finite. For a whole system, `ends` is of_no_rows().
 template <LineRows Source, LineRows Rows, LineValue T>
 FLUIDPDE_CELL bool substitute(const LineFactors f, const Source& b, const Rows& x, LineTask task,
                               LineTransfer<T>& ends) {
@@ -154,8 +153,8 @@ struct Substitution {
 
   FLUIDPDE_CELL bool solve(Index s) const {
     const Index start = s * factors.layout.n;
-    if (task == LineTask::solve_or_stop &&
-        systems == 1) {  // a lone system looks before it writes, so that a refusal leaves it as it was
+    // A lone system looks before it writes, so that a refusal leaves it as it was.
+    if (task == LineTask::solve_or_stop && systems == 1) {
       Tripwire<double> wire;
       for (Index i = 0; i < factors.layout.n; ++i) wire.watch(b[i], largest_finite<double>);
       if (wire.tripped()) return false;

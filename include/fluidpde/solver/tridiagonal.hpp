@@ -82,10 +82,7 @@ class TridiagonalFactors {
         values_(backend, a.n * a.matrices * (symmetric_ ? 2 : 3)),
         flag_(backend, B::on_host ? 0 : 1) {
     const detail::Findings findings = Lines::factor(backend, a, factors(), flag_.data());
-    if ((findings & detail::found_hazard) != 0) {
-      detail::refuse_matrices(backend, a);
-      detail::fail("Thomas: a pivot is too small; use a solver that exchanges rows, such as LAPACK's gtsv");
-    }
+    if ((findings & detail::found_hazard) != 0) detail::refuse<Real>(backend, &a, nullptr, a.n, 0);
     amplifies_ = (findings & detail::found_amplification) != 0;
   }
 
@@ -104,7 +101,7 @@ class TridiagonalFactors {
     const detail::Substitution<Real> job{
         factors(), b, b, count / layout_.n, matrices_, amplifies_, detail::LineTask::solve_or_stop};
     if (!Lines::solve(values_.backend(), job, flag_.data()))
-      detail::refuse_values(values_.backend(), b, layout_.n, job.systems);
+      detail::refuse<Real>(values_.backend(), nullptr, b, layout_.n, job.systems);
   }
 
   detail::LineLayout layout_;
@@ -183,9 +180,8 @@ struct DirectTridiagonal {
   static void solve_in_place(const B& backend, const Diagonals<Real>& a, Real* b, Index count) {
     if constexpr (B::on_host) {
       if (Lines<B>::fill_lanes(a.matrices, a.n)) {
-        if (Lines<B>::solve_once(backend, a, b)) return;
-        refuse_matrices(backend, a);
-        refuse_values(backend, b, a.n, a.matrices);
+        if (!Lines<B>::solve_once(backend, a, b)) refuse(backend, &a, b, a.n, a.matrices);
+        return;
       }
     }
     TridiagonalFactors<Real, B>(backend, a).solve_in_place(b, count);

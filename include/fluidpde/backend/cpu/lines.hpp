@@ -54,8 +54,8 @@ struct Lines<BasicCpu<Threads, Vectors>> {
     const auto kernel = Vectors::template select<LaneSubstitution<Real>>();
     const Index vectors = ceil_div(job.systems, lanes);
     return all_of(team(cpu, n * job.systems, vectors), [&](int rank, int size, bool& finite) {
-      for (Index s = lanes * share_start(vectors, rank, size), end = lanes * share_start(vectors, rank + 1, size);
-           s < end; s += lanes)
+      const Index end = lanes * share_start(vectors, rank + 1, size);
+      for (Index s = lanes * share_start(vectors, rank, size); s < end; s += lanes)
         kernel({job.factors, job.b + s * n, job.x + s * n, job.systems - s, true, job.task, nullptr, finite});
     });
   }
@@ -68,12 +68,12 @@ struct Lines<BasicCpu<Threads, Vectors>> {
   static bool solve_once(const Host& cpu, const Diagonals<Real>& a, Real* b) {
     const auto kernel = Vectors::template select<LaneElimination<Real>>();
     const Index vectors = ceil_div(a.matrices, lanes), per_thread = LaneElimination<Real>::scratch_doubles(a.n);
-    const int wanted = team(cpu, 4 * a.n * a.matrices, vectors);
+    const int wanted = team(cpu, 4 * a.n * a.matrices, vectors);  // a row costs about four substituted ones
     const auto bytes = static_cast<std::size_t>(per_thread * wanted) * sizeof(double);
     const std::unique_ptr<void, void (*)(void*)> scratch(allocate_host(bytes), release_host);
     return all_of(wanted, [&](int rank, int size, bool& solved) {
-      for (Index k = share_start(vectors, rank, size), end = share_start(vectors, rank + 1, size); k < end && solved;
-           ++k)
+      const Index end = share_start(vectors, rank + 1, size);
+      for (Index k = share_start(vectors, rank, size); k < end && solved; ++k)
         kernel({a, b, k * lanes, static_cast<double*>(scratch.get()) + rank * per_thread, solved});
     });
   }
@@ -125,8 +125,8 @@ struct Lines<BasicCpu<Threads, Vectors>> {
       return all;
     }
     return all_of(by_system, [&](int rank, int size, bool& finite) {
-      for (Index s = share_start(job.systems, rank, size), end = share_start(job.systems, rank + 1, size); s < end;
-           ++s) {
+      const Index end = share_start(job.systems, rank + 1, size);
+      for (Index s = share_start(job.systems, rank, size); s < end; ++s) {
         if (groups > 0)
           finite &= pieces_of(s).template solve<Threads, Vectors>(0, 1, job.task);
         else

@@ -3,7 +3,7 @@
 // Their bodies are hidden from nvcc's device pass, which refuses vector types in functions that it could also compile.
 #pragma once
 
-#include "fluidpde/backend/cpu/lines_pack.hpp"
+#include "fluidpde/backend/cpu/lines_transpose.hpp"
 #include "fluidpde/backend/lines_eliminate.hpp"
 #include "fluidpde/backend/lines_substitute.hpp"
 
@@ -74,17 +74,19 @@ struct LaneElimination {
     using T = Pack<width>;
     const Diagonals<Real> a = in.diagonals;
     const Index n = a.n, m = n - 1, lines = a.matrices - in.first;
-    const Real* const start[] = {a.below + in.first * a.off_length, a.diagonal + in.first * n,
-                                 a.above + in.first * a.off_length, in.b + in.first * n};
-    const Index stride[] = {a.off_length, n, a.off_length, n}, length[] = {m, n, a.cyclic ? n : m, n};
+    // Aligning one array makes clang align the whole frame, and with it the registers that it spills.
+    alignas(64) const Real* const start[] = {a.below + in.first * a.off_length, a.diagonal + in.first * n,
+                                             a.above + in.first * a.off_length, in.b + in.first * n};
+    const Index stride[] = {a.off_length, n, a.off_length, n}, length[] = {m, n, m, n};
     T *w = static_cast<T*>(in.scratch), *u = w + n, *z = u + n;  // x_i = w_i + u_i x_(i+1) + z_i x_m
     const Index tile = smaller(block, n);
     T *below = z + n, *diagonal = below + tile, *above = diagonal + tile, *b = above + tile;
 
     AnyHazard<T> witness;
-    T corner(0.0), carry(0.0), x_first(0.0);
-    if (a.cyclic) corner = ManyLines<const Real, width>(start[0], stride[0], lines).load(-1);
-    Elimination<T, Real> elimination(a.cyclic, corner);
+    T ring[] = {T(0.0), T(0.0), T(0.0)}, carry(0.0), lost(0.0);
+    for (int k = 0; a.cyclic && k < 3; ++k)
+      ring[k] = ManyLines<const Real, width>(start[k], stride[k], lines).load(k == 0 ? -1 : m);
+    Elimination<T, Real> elimination(a.cyclic, ring[0], ring[1], ring[2]);
     for (Index begin = 0; begin < n; begin += block) {
       // One array at a time: at a stride that is a power of two, more than eight lines would evict one another.
       // Two arrays of the next eight systems are fetched here, and two during the elimination.
@@ -100,12 +102,12 @@ struct LaneElimination {
         const T y = b[j] + carry, column = elimination.column(), border = elimination.border();
         const RowFactors<T> f = elimination.row(i, diagonal[j], above[j], below[j], witness);
         w[i] = f.r * y, u[i] = f.u, carry = f.l * y;
-        if (a.cyclic) z[i] = f.r * column, x_first = multiply_add(border, f.r * y, x_first);
+        if (a.cyclic) [[unlikely]]
+          z[i] = f.r * column, lost = multiply_add(border, f.r * y, lost);
       }
     }
-    if (const Index j = m % block; a.cyclic) {
-      const T r = elimination.close_ring(m, diagonal[j], above[j], witness);
-      w[m] = r * multiply_add(-above[j], x_first, b[j] + carry);
+    if (a.cyclic) {
+      w[m] = elimination.close_ring(m, witness) * (b[m % block] + carry + -lost);
       for (Index i = 0; i < m; ++i) w[i] = multiply_add(z[i], w[m], w[i]);
     }
     witness.wire.watch(w[m], T(largest_finite<Real>));

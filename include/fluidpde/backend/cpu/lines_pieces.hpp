@@ -30,7 +30,7 @@ inline LineLayout layout_in_pieces(Index n, bool cyclic) {
   return {n, cyclic, groups, length % 256 == 0 ? length - 2 : length};  // or the lanes would share a cache set
 }
 
-// Thread `rank` of `size` takes the items from share_start(rank) up to share_start(rank + 1).
+// Thread `rank` of `size` takes the items from its own start up to that of the next rank.
 inline Index share_start(Index items, int rank, int size) { return items * rank / size; }
 
 template <Precision Real>
