@@ -37,17 +37,19 @@ class Buffer {
   Buffer(const Buffer& other) : Buffer(other.backend_, other.size_) {
     if (size_ > 0) backend_.copy(data_, other.data_, bytes());
   }
-  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer(Buffer&& other) noexcept
+      : backend_(other.backend_), size_(std::exchange(other.size_, 0)), data_(std::exchange(other.data_, nullptr)) {}
   Buffer& operator=(Buffer other) noexcept {
-    swap(other);
+    backend_ = other.backend_;
+    trade_memory(other);
     return *this;
   }
   ~Buffer() {
     if (data_ != nullptr) backend_.release(data_);
   }
 
-  void swap(Buffer& other) noexcept {
-    std::swap(backend_, other.backend_);
+  // Each keeps its own backend.
+  void trade_memory(Buffer& other) noexcept {
     std::swap(size_, other.size_);
     std::swap(data_, other.data_);
   }

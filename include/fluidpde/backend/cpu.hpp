@@ -10,6 +10,7 @@
 #include "fluidpde/backend/cpu/threads.hpp"
 #include "fluidpde/backend/cpu/vectors.hpp"
 #include "fluidpde/core/by_name.hpp"
+#include "fluidpde/core/real.hpp"
 
 namespace fluidpde {
 
@@ -25,6 +26,7 @@ struct BasicCpu {
   int threads = 0;                // at most this many; 0 for as many as OpenMP offers
   Index cells_per_thread = 4096;  // a thread is woken only for at least this much work
   Index cache_bytes = 0;          // what one thread's tile may occupy; 0 for the tuned size
+  int fused_stages = 0;           // repeated steps or sweeps in one pass over memory; 0 for the tuned number
 
   int team_for(Index cells) const {
     const int most = threads > 0 && Threads::available() > 1 ? threads : Threads::available();
@@ -46,6 +48,14 @@ struct BasicCpu {
   }
   void upload(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) const { copy(to, from, bytes); }
+
+  // Whether kernels can read this address.
+  bool reaches(const void* /*address*/) const { return true; }
+
+  // Throws `message` if *value is not finite.
+  void require_finite(const double* value, const char* message) const {
+    if (!detail::is_finite(*value)) detail::fail(message);
+  }
 
  private:
   template <class Work>

@@ -2,17 +2,21 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "fluidpde/backend/buffer.hpp"
+#include "fluidpde/backend/cuda/alarm.hpp"
 #include "fluidpde/backend/cuda/runtime.hpp"
 
 namespace fluidpde {
 
+// Copies share one alarm, and so do the fields and equations of one grid.
 class Cuda {
  public:
   static constexpr bool on_host = false;
 
   void* allocate(std::size_t bytes) const {
+    alarm_->flag();  // now, so that no step has to
     void* start = nullptr;
     const cudaError_t status = cudaMalloc(&start, bytes);
     if (status == cudaErrorMemoryAllocation) {
@@ -33,7 +37,24 @@ class Cuda {
   }
   void download(void* to, const void* from, std::size_t bytes) const {
     detail::check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "a copy from the device");
+    alarm_->throw_if_raised();
   }
+
+  // Whether kernels can read this address.
+  bool reaches(const void* address) const {
+    cudaPointerAttributes attributes{};
+    detail::check_cuda(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
+    return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+  }
+
+  // If *value is not finite, the next download throws `message`.
+  void require_finite(const double* value, const char* message) const {
+    detail::launch(detail::raise_unless_finite<double>, 1, 1, value, alarm_->flag());
+    alarm_->arm(message);
+  }
+
+ private:
+  std::shared_ptr<detail::Alarm> alarm_ = std::make_shared<detail::Alarm>();
 };
 
 }  // namespace fluidpde

@@ -1,0 +1,230 @@
+// The CPU's kernels. Each runs one stage on a block of rows, with the functor inlined into a vector loop along x.
+//
+// A row's last vector is computed whole, into padding. There is no scalar remainder, so an edge cell goes through the
+// same instructions as any other, however the grid is cut into tiles.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "fluidpde/backend/stage.hpp"
+
+namespace fluidpde::detail {
+
+// A sweep marches along its slowest axis, plane by plane. A plane is rows side by side along the cross axis; in two
+// dimensions that is z, which is one cell thick.
+constexpr int march_axis(int dim) { return dim == 3 ? 2 : 1; }
+constexpr int cross_axis(int dim) { return dim == 3 ? 1 : 2; }
+
+// The most planes of one result that exist at a time.
+inline constexpr Index window = 64;
+
+// Where a block's cells are: in an array, or in planes that are scattered over the scratch memory. All in bytes.
+struct Operand {
+  std::byte* first;         // of an array
+  std::byte* const* table;  // of a result: `window` planes, by index modulo `window`
+  Index offset, row_stride, plane_stride;
+  int reach;
+};
+
+struct Rows {
+  const Stage* stage;
+  Index3 first;  // the global index of the first cell
+  Index cells, rows, planes;
+  Index first_plane;  // as the tables count, which do not wrap on a periodic axis
+  Operand in[Stage::most_sources], out;
+
+  template <class T>
+  FLUIDPDE_INLINE T* plane(const Operand& at, Index k) const {
+    return reinterpret_cast<T*>(at.table != nullptr ? at.table[(first_plane + k) & (window - 1)] + at.offset
+                                                    : at.first + k * at.plane_stride);
+  }
+  template <class T>
+  FLUIDPDE_INLINE T* row(const Operand& at, Index j, Index k) const {
+    return reinterpret_cast<T*>(plane<std::byte>(at, k) + j * at.row_stride);
+  }
+};
+
+// Three planes of an input. Moved to a cell, it is that cell's accessor.
+template <int D, Precision T>
+struct Planes {
+  const T *below, *centre, *above;
+  Index stride;
+
+  FLUIDPDE_CELL T operator()() const { return *centre; }
+  FLUIDPDE_CELL T operator()(int axis, int step) const {
+    if (axis == 0) return centre[step];
+    return axis < D - 1 ? centre[step * stride] : step < 0 ? *below : *above;
+  }
+};
+
+template <int D>
+struct PlaneReader {
+  const Rows& block;
+  Index k;
+
+  template <Precision T, bool WithGhosts>
+  FLUIDPDE_INLINE Planes<D, T> open(Slot<T, WithGhosts> slot) const {
+    const Operand& at = block.in[slot.index];
+    const T* centre = block.plane<T>(at, k);
+    const Index stride = at.row_stride / Index{sizeof(T)};
+    if (D == 1 || at.reach == 0) return {centre, centre, centre, stride};
+    // An array on faces has no plane below its first, and none is read there.
+    return {at.table != nullptr ? block.plane<T>(at, k - 1) : centre, centre, block.plane<T>(at, k + 1), stride};
+  }
+  FLUIDPDE_INLINE Same<double> open(Scalar scalar) const { return {*scalar.address}; }
+  FLUIDPDE_INLINE Index3 open(Position /*position*/) const { return shifted(block.first, march_axis(D), k); }
+};
+
+template <int D, Precision T>
+FLUIDPDE_INLINE Planes<D, T> moved(const Planes<D, T>& p, Index i, Index j) {
+  const Index by = i + j * p.stride;
+  return {p.below + by, p.centre + by, p.above + by, p.stride};
+}
+template <Precision T>
+FLUIDPDE_INLINE Same<T> moved(Same<T> same, Index /*i*/, Index /*j*/) {
+  return same;
+}
+FLUIDPDE_INLINE Index3 moved(const Index3& position, Index i, Index j) {
+  return {{position[0] + i, position[1] + j, position[2]}};
+}
+template <class Accessor, int N>
+FLUIDPDE_INLINE Vec<Accessor, N> moved(const Vec<Accessor, N>& accessors, Index i, Index j) {
+  Vec<Accessor, N> result{};
+  FLUIDPDE_UNROLL
+  for (int n = 0; n < N; ++n) result[n] = moved(accessors[n], i, j);
+  return result;
+}
+
+// Calls Loop::plane(block, k, functor, accessors...) for each plane of a block.
+template <int D, int Bytes, class Loop, class F, std::size_t... I, class... Inputs>
+FLUIDPDE_INLINE void for_each_plane(const Rows& block, const F functor,
+                                    const Items<std::index_sequence<I...>, Inputs...> inputs) {
+  for (Index k = 0; k < block.planes; ++k) {
+    const PlaneReader<D> reader{block, k};
+    Loop::template plane<Bytes>(block, k, functor, opened(reader, static_cast<const Item<I, Inputs>&>(inputs).item)...);
+  }
+}
+
+template <int D, Precision T, class Recorded>
+struct MapRows {
+  using Arguments = Rows;
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Rows& block) {
+    const auto bound = block.stage->unpack<Recorded>();
+    for_each_plane<D, Bytes, MapRows>(block, bound.functor, bound.inputs);
+  }
+
+  template <int Bytes, class F, class... In>
+  static FLUIDPDE_INLINE void plane(const Rows& block, Index k, const F functor, const In... in) {
+    constexpr Index lanes = Bytes / sizeof(T);
+    const Index n = (block.cells + lanes - 1) & -lanes, rows = D == 3 ? block.rows : 1;
+    const Index stride = block.out.row_stride / Index{sizeof(T)};
+    T* const first = block.plane<T>(block.out, k);
+    for (Index j = 0; j < rows; ++j) {
+      T* const out = first + j * stride;
+      FLUIDPDE_INDEPENDENT
+      for (Index i = 0; i < n; ++i) out[i] = static_cast<T>(functor(moved(in, i, j)...));
+    }
+  }
+};
+
+// Leaves one double in `out` for each block of each row.
+template <int D, Fold How, class Recorded>
+struct ReduceRows {
+  using Arguments = Rows;
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Rows& block) {
+    const auto bound = block.stage->unpack<Recorded>();
+    for_each_plane<D, Bytes, ReduceRows>(block, bound.functor, bound.inputs);
+  }
+
+  template <int Bytes, class F, class... In>
+  static FLUIDPDE_INLINE void plane(const Rows& block, Index k, const F term, const In... in) {
+    using T = decltype(term(in...));
+    constexpr int lanes = 16;
+    constexpr How fold;
+    for (Index j = 0; j < (D == 3 ? block.rows : 1); ++j) {
+      auto* partial = block.row<double>(block.out, j, k);
+      for (Index i = 0; i < block.cells; ++partial) {
+        const Index end = smaller(i + Layout::row_block, block.cells);
+        T folded[lanes];
+        for (T& lane : folded) lane = static_cast<T>(How::neutral);
+        for (; i + lanes <= end; i += lanes)
+          for (int l = 0; l < lanes; ++l) folded[l] = fold(folded[l], term(moved(in, i + l, j)...));
+        T rest = static_cast<T>(How::neutral);
+        for (; i < end; ++i) rest = fold(rest, term(moved(in, i, j)...));
+        for (int l = 0; l < 8; ++l) folded[l] = fold(folded[l], folded[l + 8]);
+        for (int l = 0; l < 4; ++l) folded[l] = fold(folded[l], folded[l + 4]);
+        *partial = fold(fold(fold(folded[0], folded[2]), fold(folded[1], folded[3])), rest);
+      }
+    }
+  }
+};
+
+// The coarse row that row (j, k) of a block lies in.
+template <int D, Precision T>
+FLUIDPDE_INLINE T* parent_row(const Rows& block, Index j, Index k) {
+  const Index3 cell = shifted(shifted(block.first, cross_axis(D), j), march_axis(D), k);
+  const auto& halved = block.stage->halved;
+  return &block.stage->coarse.as<T>()({{cell[0] >> halved[0], cell[1] >> halved[1], cell[2] >> halved[2]}});
+}
+
+template <int D, Precision T>
+struct AddParentRows {
+  using Arguments = Rows;
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Rows& block) {
+    constexpr Index lanes = Bytes / sizeof(T);
+    const Index n = (block.cells + lanes - 1) & -lanes;
+    for (Index k = 0; k < block.planes; ++k)
+      for (Index j = 0; j < block.rows; ++j) {
+        const T *fine = block.row<T>(block.in[0], j, k), *parent = parent_row<D, T>(block, j, k);
+        T* out = block.row<T>(block.out, j, k);
+        if (block.stage->halved[0] == 0) {
+          FLUIDPDE_INDEPENDENT
+          for (Index i = 0; i < n; ++i) out[i] = fine[i] + parent[i];
+        } else {
+          FLUIDPDE_INDEPENDENT
+          for (Index i = 0; i < n / 2; ++i) {
+            const T even = fine[2 * i] + parent[i], odd = fine[2 * i + 1] + parent[i];
+            out[2 * i] = even;
+            out[2 * i + 1] = odd;
+          }
+        }
+      }
+  }
+};
+
+template <int D, Precision T>
+struct SumChildrenRows {
+  using Arguments = Rows;
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Rows& block) {
+    const auto& halved = block.stage->halved;
+    const Index n = block.cells;
+    for (Index k = 0; k < block.planes; ++k)
+      for (Index j = 0; j < block.rows; ++j) {
+        const T* fine = block.row<T>(block.in[0], j, k);
+        T* parent = parent_row<D, T>(block, j, k);
+        const bool later = ((block.first[cross_axis(D)] + j) & halved[cross_axis(D)]) != 0 ||
+                           ((block.first[march_axis(D)] + k) & halved[march_axis(D)]) != 0;
+        later ? add_row<true>(fine, parent, n, halved[0] != 0) : add_row<false>(fine, parent, n, halved[0] != 0);
+      }
+  }
+
+  template <bool Later>
+  static FLUIDPDE_INLINE void add_row(const T* fine, T* parent, Index n, bool in_pairs) {
+    const Index pairs = in_pairs ? n / 2 : 0;
+    FLUIDPDE_INDEPENDENT
+    for (Index i = 0; i < pairs; ++i) parent[i] = (Later ? parent[i] : T{0}) + (fine[2 * i] + fine[2 * i + 1]);
+    FLUIDPDE_INDEPENDENT
+    for (Index i = pairs; i < n - pairs; ++i) parent[i] = (Later ? parent[i] : T{0}) + fine[i + pairs];
+  }
+};
+
+}  // namespace fluidpde::detail

@@ -1,0 +1,170 @@
+// Conjugate gradients, with z = M r from a preconditioner:
+//
+//   beta = -(z, q) / (p, q),   p = z + beta p,   q = A p,   alpha = (z, r) / (p, q),   e += alpha p,   r -= alpha q.
+//
+// This beta makes each direction conjugate to the last even if M is not quite symmetric or linear, as a cycle in float
+// is not (Notay, "Flexible conjugate gradients", 2000). An iteration is two passes over memory.
+//
+// A preconditioner is `local`, with one call  z = apply(sweep, A, r)  that only adds stages, or else works in the three
+// phases of a method: begin, iterate and finish.
+#pragma once
+
+#include <algorithm>
+
+#include "fluidpde/solver/jacobi.hpp"
+
+namespace fluidpde {
+namespace detail {
+
+struct KrylovScalars {
+  double rr, zr, zq, pq;
+  double alpha, minus_alpha, beta;
+};
+
+struct NextDirection {
+  bool first, z_is_r;
+  FLUIDPDE_CELL void operator()(KrylovScalars& s) const {
+    if (z_is_r) s.zr = s.rr;
+    s.beta = first || !(s.pq > 0) ? 0 : -s.zq / s.pq;
+  }
+};
+
+struct StepLength {
+  FLUIDPDE_CELL void operator()(KrylovScalars& s) const {
+    s.alpha = s.pq > 0 ? s.zr / s.pq : 0;
+    s.minus_alpha = -s.alpha;
+  }
+};
+
+template <LinearOperator A, class Preconditioner>
+class Krylov {
+  using Real = typename A::Real;
+  using Sweep = typename A::Sweep;
+  using Z = typename Preconditioner::Result;
+
+ public:
+  template <SolverPolicy S>
+  Krylov(const S& /*policy*/, const A& matrix) : preconditioner_(matrix), scalars_(matrix.backend) {}
+
+  static constexpr bool in_place = true;
+
+  Preconditioner& preconditioner() { return preconditioner_; }
+
+  void update(Sweep& sweep, const A& matrix) {
+    for (auto* array : {&r_, &p_, &q_, &e_})
+      if (array->empty()) *array = matrix.new_array();
+    if (z_.empty() && !preconditioner_.is_identity(matrix)) z_ = {matrix.backend, matrix.layout};
+    preconditioner_.update(sweep, matrix);
+  }
+
+  template <class Residual>
+  void begin(Sweep& sweep, const A& matrix, const Residual& residual) {
+    take(sweep, matrix, residual(Real{}));
+  }
+
+  Round iterate(Sweep& sweep, const A& matrix, const Goal& goal) {
+    // The running r drifts from the true one; past this reduction, a fresh round does better.
+    const double target = std::max(goal.target, goal.start * (std::same_as<Real, float> ? 1e-10 : 1e-26));
+    const Index across = matrix.layout.cells[0] + matrix.layout.cells[1] + matrix.layout.cells[2];
+    double least = goal.start;
+    for (Index done = 1, least_at = 0;; ++done) {
+      step(sweep, matrix, done == 1);
+      if (goal.fixed) {
+        if (done == goal.most) return {done, Round::End::cut};
+        continue;
+      }
+      const KrylovScalars s = scalars_.fetch();
+      if (s.rr <= target) return {done, Round::End::solved};
+      if (done == goal.most) return {done, Round::End::cut};
+      // The residual may rest for as long as it takes news to cross the grid.
+      if (s.rr < least) least = s.rr, least_at = done;
+      const Index patience = Preconditioner::local || !std::same_as<Z, float> ? 200 + 8 * across : 100;
+      if (!is_finite(s.rr) || s.alpha == 0 || done > 2 * least_at + patience) return {done, Round::End::stuck};
+    }
+  }
+
+  template <class Use>
+  void finish(Sweep& /*sweep*/, const A& /*matrix*/, const Use& use) {
+    use(cells_of(e_));
+  }
+
+ private:
+  void step(Sweep& sweep, const A& matrix, bool first) {
+    const bool z_is_r = preconditioner_.is_identity(matrix);
+    if constexpr (!Preconditioner::local) {
+      preconditioner_.iterate(sweep, matrix);
+      sweep.over(matrix.layout);
+      keep(sweep, preconditioner_.finish(sweep), cells_of(r_));
+      sweep.run();
+    }
+    scalars_.update(NextDirection{first, z_is_r});
+
+    sweep.over(matrix.layout);
+    const Cells<Z> z{z_is_r ? Source{cells_of(r_)} : Source{cells_of(z_)}};
+    const Cells<Real> p = add_multiple(sweep, z, &scalars_->beta, cells_of(first ? matrix.zero : p_));
+    const Cells<Real> q = matrix.times(sweep, p);
+    sweep.store(p, p_);
+    sweep.store(q, q_);
+    sweep.template reduce<Add>(&scalars_->pq, Product<double>{}, p, q);
+    sweep.run();
+    scalars_.update(StepLength{});
+
+    sweep.over(matrix.layout);
+    sweep.store(add_multiple(sweep, cells_of(first ? matrix.zero : e_), &scalars_->alpha, cells_of(p_)), e_);
+    take(sweep, matrix, add_multiple(sweep, cells_of(r_), &scalars_->minus_alpha, cells_of(q_)));
+    sweep.run();
+  }
+
+  template <Precision Y>
+  static Cells<Real> add_multiple(Sweep& sweep, const Cells<Y>& y, const double* a, const Cells<Real>& x) {
+    return sweep.template map<Real>(AddMultiple<Real>{}, y, Scalar{a}, x);
+  }
+
+  // Stores a new residual, and starts on its z.
+  void take(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
+    sweep.store(r, r_);
+    sweep.template reduce<Add>(&scalars_->rr, Product<double>{}, r, r);
+    if constexpr (!Preconditioner::local) {
+      preconditioner_.begin(sweep, matrix, r);
+    } else if (preconditioner_.is_identity(matrix)) {
+      sweep.template reduce<Add>(&scalars_->zq, Product<double>{}, r, cells_of(q_));
+    } else {
+      keep(sweep, preconditioner_.apply(sweep, matrix, r), r);
+    }
+  }
+
+  void keep(Sweep& sweep, const Cells<Z>& z, const Cells<Real>& r) {
+    sweep.store(z, z_);
+    sweep.template reduce<Add>(&scalars_->zr, Product<double>{}, z, r);
+    sweep.template reduce<Add>(&scalars_->zq, Product<double>{}, z, cells_of(q_));
+  }
+
+  Preconditioner preconditioner_;
+  Resident<KrylovScalars, typename A::BackendType> scalars_;
+  typename A::Array r_, p_, q_, e_;
+  Array<Z, typename A::BackendType> z_;
+};
+
+}  // namespace detail
+
+template <class P>
+concept PreconditionerPolicy = SolverPolicy<P> && requires {
+  typename P::template Preconditioner<detail::Operator<Cpu, 1, double>>;
+};
+
+// The preconditioner is one symmetric sweep or cycle of P. With the default, a uniform problem gets plain CG.
+template <SolverPolicy P = Jacobi>
+struct ConjugateGradient {
+  static_assert(PreconditionerPolicy<P>,
+                "fluidpde: the preconditioner must be Jacobi, GaussSeidel, RedBlackGaussSeidel or Multigrid");
+
+  ByName by_name{};
+  double tolerance = 0;
+  Count max_iterations = 0, fixed_iterations = 0;
+
+  static constexpr std::string_view name = "ConjugateGradient";
+  template <class A>
+  using Method = detail::Krylov<A, typename P::template Preconditioner<A>>;
+};
+
+}  // namespace fluidpde

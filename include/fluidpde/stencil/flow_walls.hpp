@@ -1,0 +1,97 @@
+// What the sides of a flow mean for a projection: a given normal velocity with no pressure gradient, or, at an outflow,
+// a pressure of zero.
+#pragma once
+
+#include <vector>
+
+#include "fluidpde/grid/boundary.hpp"
+#include "fluidpde/grid/flow_boundary.hpp"
+
+namespace fluidpde::detail {
+
+// Sets a side's faces and keeps what they held, or puts that back.
+template <Precision T>
+struct ImposeNormal {
+  Strided<T> faces, kept;
+  Ghost velocity;
+  bool undo;
+
+  FLUIDPDE_CELL void operator()(const Index3& face) const {
+    if (!undo) kept(face) = faces(face);
+    faces(face) = undo ? kept(face) : velocity.beyond(T{0}, face);
+  }
+};
+
+template <StructuredGrid G>
+class FlowWalls {
+  static constexpr int D = G::dim;
+  using Real = typename G::Real;
+
+ public:
+  FlowWalls(const G& grid, const FlowBoundary<D>& boundary, const char* owner) {
+    const auto sides = by_axis(grid, boundary, owner);
+    Side<D>* const pressure[3][2] = {{&pressure_.x_min, &pressure_.x_max},
+                                     {&pressure_.y_min, &pressure_.y_max},
+                                     {&pressure_.z_min, &pressure_.z_max}};
+    for (int a = 0; a < D; ++a)
+      for (int end = 0; end < 2 && !grid.periodic(a); ++end) {
+        if (sides[a][end].kind == FlowKind::outflow) {
+          *pressure[a][end] = dirichlet(0.0);
+          continue;
+        }
+        SideValues<G> normal(grid, a, end, sides[a][end].velocity[a],
+                             owner + (": the velocity on " + side_name(a, end)), Range::finite);
+        const Index count = normal.faces().count();
+        given_.push_back(
+            {a, (end == 0 ? 1 : -1) * grid.cell_volume() / grid.width(a), std::move(normal), {grid.backend(), count}});
+      }
+  }
+
+  const Boundary<D>& pressure_boundary() const { return pressure_; }
+
+  bool varies_in_time() const {
+    return std::any_of(given_.begin(), given_.end(), [](const Given& side) { return side.normal.varies_in_time(); });
+  }
+  void at_time(double t) {
+    for (Given& side : given_) side.normal.at_time(t);
+  }
+
+  // Volume per time through the sides whose velocity is given, and their area.
+  struct Flow {
+    double net_inward = 0, gross = 0, area = 0;
+  };
+  Flow flow() const {
+    Flow flow;
+    for (const Given& side : given_) {
+      flow.net_inward += side.inward_area * side.normal.summary().sum;
+      flow.gross += std::abs(side.inward_area) * side.normal.summary().magnitude;
+      flow.area += std::abs(side.inward_area) * static_cast<double>(side.normal.faces().count());
+    }
+    return flow;
+  }
+
+  void impose(Velocity<G>& u) { apply(u, false); }
+  void undo(Velocity<G>& u) { apply(u, true); }
+
+ private:
+  struct Given {
+    int axis;
+    double inward_area;  // of one face
+    SideValues<G> normal;
+    Buffer<Real, typename G::Backend> kept;
+  };
+
+  void apply(Velocity<G>& u, bool undo) {
+    for (Given& side : given_) {
+      const Box& faces = side.normal.faces();
+      for_each(u.grid().backend(), faces,
+               ImposeNormal<Real>{u.component(side.axis).array().cells(), Strided<Real>::dense(side.kept.data(), faces),
+                                  side.normal.as_ghost(0, 1), undo});
+    }
+  }
+
+  Boundary<D> pressure_;
+  std::vector<Given> given_;
+};
+
+}  // namespace fluidpde::detail
