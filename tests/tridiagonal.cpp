@@ -126,7 +126,7 @@ TEST_CASE("a system with the most pieces is solved to round-off") {
 }
 
 TEST_CASE_TEMPLATE("batches of any shape are solved to round-off", Real, float, double) {
-  for (const Index n : {1, 2, 3, 4, 17, 64, 255, 256, 257, 258, 513})
+  for (const Index n : {1, 2, 3, 4, 17, 64, 511, 512, 513, 514, 1025})
     for (const Index count : {2, 4, 7, 8, 9, 25})
       for (const int kind : {0, 1, 2, 3}) {
         Systems<Real> batch(n, count, kind >= 2 ? count : 1, kind % 2 == 1);

@@ -55,9 +55,9 @@ struct LaneSubstitution {
 template <Precision Real>
 struct LaneElimination {
   static constexpr Index lanes = LineLayout::lanes;
-  static constexpr Index block = 256;  // rows that are transposed at a time
+  static constexpr Index block = 512;  // rows that are transposed at a time
 
-  static Index scratch_doubles(Index n) { return (3 * n + 4 * smaller(block, n)) * lanes; }
+  static Index scratch_doubles(Index n) { return (3 * n + 2 * smaller(block, n)) * lanes; }
 
   struct Arguments {
     const Diagonals<Real>& diagonals;
@@ -79,8 +79,12 @@ struct LaneElimination {
                                              a.above + in.first * a.off_length, in.b + in.first * n};
     const Index stride[] = {a.off_length, n, a.off_length, n}, length[] = {m, n, m, n};
     T *w = static_cast<T*>(in.scratch), *u = w + n, *z = u + n;  // x_i = w_i + u_i x_(i+1) + z_i x_m
-    const Index tile = smaller(block, n);
-    T *below = z + n, *diagonal = below + tile, *above = diagonal + tile, *b = above + tile;
+    T *below = z + n, *diagonal = below + smaller(block, n);     // the other two arrays go straight to u and w
+    // The next eight systems are fetched at an even pace: `above` and half of b while rows are transposed, `below` and
+    // `diagonal` during the elimination, and the rest of b on the way up.
+    const Index next = lines >= 2 * lanes ? lanes : 0, half = next + next / 2;
+    const Real* const ahead[] = {start[2] + next * stride[2], start[2] + half * stride[2], start[3] + next * n,
+                                 nullptr};
 
     AnyHazard<T> witness;
     T ring[] = {T(0.0), T(0.0), T(0.0)}, carry(0.0), lost(0.0);
@@ -89,36 +93,35 @@ struct LaneElimination {
     Elimination<T, Real> elimination(a.cyclic, ring[0], ring[1], ring[2]);
     for (Index begin = 0; begin < n; begin += block) {
       // One array at a time: at a stride that is a power of two, more than eight lines would evict one another.
-      // Two arrays of the next eight systems are fetched here, and two during the elimination.
+      T* const tile[] = {below, diagonal, u + begin, w + begin};
       for (int k = 0; k < 4; ++k) {
         ManyLines<const Real, width> rows(start[k], stride[k], lines);
-        if (lines >= 2 * lanes) rows.ahead = start[2 + k / 2] + (lanes + k % 2 * lanes / 2) * stride[2 + k / 2];
-        const Index count = smaller(tile, length[k] - begin);
-        rows.load_rows(begin, count, below + k * tile);
-        if (count < tile) below[k * tile + count] = T(0.0);
+        rows.ahead = ahead[k];
+        rows.load_rows(begin, smaller(block, length[k] - begin), tile[k]);
       }
+      if (m - begin < block) below[m - begin] = u[m] = T(0.0);
       for (Index i = begin, j = 0; j < block && i < (a.cyclic ? m : n); ++i, ++j) {
-        fetch_ahead(start[0], lanes * (stride[0] + i)), fetch_ahead(start[1], lanes * (n + i));
-        const T y = b[j] + carry, column = elimination.column(), border = elimination.border();
-        const RowFactors<T> f = elimination.row(i, diagonal[j], above[j], below[j], witness);
+        fetch_ahead(start[0], next * stride[0] + lanes * i), fetch_ahead(start[1], next * n + lanes * i);
+        const T y = w[i] + carry, column = elimination.column(), border = elimination.border();
+        const RowFactors<T> f = elimination.row(i, diagonal[j], u[i], below[j], witness);
         w[i] = f.r * y, u[i] = f.u, carry = f.l * y;
         if (a.cyclic) [[unlikely]]
           z[i] = f.r * column, lost = multiply_add(border, f.r * y, lost);
       }
     }
     if (a.cyclic) {
-      w[m] = elimination.close_ring(m, witness) * (b[m % block] + carry + -lost);
+      w[m] = elimination.close_ring(m, witness) * (w[m] + carry + -lost);
       for (Index i = 0; i < m; ++i) w[i] = multiply_add(z[i], w[m], w[i]);
     }
     witness.wire.watch(w[m], T(largest_finite<Real>));
-    if (witness.wire.tripped() || !finish(w, u, n, ManyLines<Real, width>(in.b + in.first * n, n, lines)))
-      in.solved = false;
+    const ManyLines<Real, width> x(in.b + in.first * n, n, lines);
+    if (witness.wire.tripped() || !finish(w, u, n, x, start[3] + half * n)) in.solved = false;
 #endif
   }
 
  private:
   template <LineValue T, LineRows Rows>
-  FLUIDPDE_INLINE static bool finish(const T* w, const T* u, Index n, const Rows& x) {
+  FLUIDPDE_INLINE static bool finish(const T* w, const T* u, Index n, const Rows& x, const Real* ahead) {
     const T largest(largest_finite<Real>);
     Tripwire<T> wire;
     Index i = n - 1;
@@ -126,6 +129,7 @@ struct LaneElimination {
     for (; i > 0; i -= 2) {
       const T before = multiply_add(u[i - 1], next, w[i - 1]);
       x.store(i - 1, before, next);
+      fetch_ahead(ahead, (n - 1 - i) * (lanes / 2));
       wire.watch(before, largest), wire.watch(next, largest);
       if (i > 1) next = multiply_add(u[i - 2], before, w[i - 2]);
     }
