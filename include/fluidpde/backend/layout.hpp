@@ -1,8 +1,8 @@
 // What a backend knows of a grid: which cells exist, which of them are here, and what lies beyond the sides.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
-#include <type_traits>
 
 #include "fluidpde/core/box.hpp"
 
@@ -62,7 +62,11 @@ struct Strided {
 
   FLUIDPDE_CELL T& operator()(const Index3& cell) const { return data[offset + dot(cell, stride)]; }
 
-  FLUIDPDE_CELL operator Strided<const T>() const requires(!std::is_const_v<T>) { return {data, offset, stride}; }
+  // A template, because nvcc warns of a conversion from Strided<const T> to itself even if it is constrained away.
+  template <std::same_as<const T> U>
+  FLUIDPDE_CELL operator Strided<U>() const {
+    return {data, offset, stride};
+  }
 
   // Holds `box` with no gaps, x fastest.
   static Strided dense(T* data, const Box& box) {

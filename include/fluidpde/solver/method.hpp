@@ -23,10 +23,11 @@
 namespace fluidpde {
 
 template <class S>
-concept SolverPolicy = std::copyable<S> && requires {
+concept SolverPolicy = requires {
   { S::name } -> std::convertible_to<std::string_view>;
   typename S::template Method<detail::Operator<Cpu, 1, double>>;
-};
+}
+&&std::copyable<S>;  // last, or asking whether a class made from a policy can be copied would ask this again
 
 // An iterative policy begins with these three options:
 //

@@ -189,7 +189,7 @@ class Wavefront {
     Pool& pool = pools_[element / 8];
     if (pool.top == nullptr) return std::exchange(untouched_, untouched_ + pool.plane_bytes);
     std::byte* plane = pool.top;
-    std::memcpy(&pool.top, plane, sizeof plane);
+    std::memcpy(&pool.top, plane, sizeof(std::byte*));
     return plane;
   }
 
@@ -199,7 +199,7 @@ class Wavefront {
     for (const Index end = std::min(front + schedule_.steps[s].tail, progress.done); progress.kept < end;
          ++progress.kept) {
       std::byte* plane = progress.result.plane(progress.kept);
-      std::memcpy(plane, &pool.top, sizeof plane);
+      std::memcpy(plane, &pool.top, sizeof(std::byte*));
       pool.top = plane;
     }
   }
