@@ -92,7 +92,6 @@ class Poisson {
   }
 
   void prepare() {
-    if (medium_.matrix_varies_in_time()) return;
     medium_.set_shift(0);
     solver_.update(medium_.sweep(), medium_.matrix());
   }

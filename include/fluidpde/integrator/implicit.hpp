@@ -60,9 +60,9 @@ class ImplicitStepper {
 
   // The solver's memory and coarse faces do not depend on dt.
   void prepare(Balance<G>& balance) {
-    if (balance.medium.matrix_varies_in_time()) return;
-    balance.medium.set_shift(balance.medium.unit() / balance.medium.capacity().most());
-    solver_.update(balance.medium.sweep(), balance.medium.matrix());
+    Medium<G>& medium = balance.medium;
+    medium.set_shift(medium.matrix_varies_in_time() ? 0 : medium.unit() / medium.capacity().most());
+    solver_.update(medium.sweep(), medium.matrix());
   }
 
   Report step(Balance<G>& balance, Field<G>& u, double t, double dt, Index count) {

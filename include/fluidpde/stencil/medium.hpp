@@ -56,7 +56,9 @@ class Medium {
   }
 
   void set_coefficient(Quantity<G> coefficient) {
-    coefficient_ = sampled_coefficient(std::move(coefficient));
+    Sampled<G> sampled = sampled_coefficient(std::move(coefficient));
+    unit_for(sampled);  // if this throws, nothing has changed yet
+    coefficient_ = std::move(sampled);
     rebuild();
   }
   void set_boundary(const Boundary<D>& boundary) {
@@ -123,8 +125,12 @@ class Medium {
         A_.conductances[a] = uniform ? ArrayOn<G>() : ArrayOn<G>(A_.backend, A_.layout.faces(a));
     A_.uniform = uniform;
     has_unit_ = false;
-    // What varies in time may have no value at t = 0, so it waits to be given a time.
-    if (!faces_vary_in_time()) build_faces();
+    // What varies in time may have no value at t = 0, so it waits to be given a time. Until then the operator has its
+    // storage but no meaning, which is enough for a solver to allocate.
+    if (faces_vary_in_time())
+      ++A_.faces_version;
+    else
+      build_faces();
   }
 
   // Zero on a periodic axis of one cell, whose only face joins the cell to itself.
@@ -132,19 +138,18 @@ class Medium {
     return grid_.periodic(axis) && grid_.cells(axis) == 1 ? 0 : 1 / (grid_.width(axis) * grid_.width(axis));
   }
 
-  void choose_unit() {
+  double unit_for(const Sampled<G>& coefficient) const {
     double largest = 0;
-    for (int a = 0; a < D; ++a) largest = std::max(largest, coefficient_.most() * geometry(a));
+    for (int a = 0; a < D; ++a) largest = std::max(largest, coefficient.most() * geometry(a));
     if (largest == 0) largest = decay_.most() > 0 ? decay_.most() : capacity_.most() > 0 ? capacity_.most() : 1;
-    unit_ = std::ldexp(1.0, std::ilogb(largest));
-    if (!is_finite(largest) || !is_finite(1 / unit_))
+    const double unit = std::ldexp(1.0, std::ilogb(largest));
+    if (!is_finite(largest) || !is_finite(1 / unit))
       fail(owner_, ": coefficient / width^2 is ", largest, ", beyond the range of double; choose other units");
-    has_unit_ = true;
-    shift_ = -1;
+    return unit;
   }
 
   void build_faces() {
-    if (!has_unit_) choose_unit();
+    if (!has_unit_) unit_ = unit_for(coefficient_), has_unit_ = true, shift_ = -1;
     for (int a = 0; a < D; ++a) {
       A_.k[a] = coefficient_.most() * geometry(a) / unit_;
       if (A_.uniform) continue;
@@ -152,7 +157,7 @@ class Medium {
                FaceConductance<Real>{A_.conductances[a].cells(), coefficient_.array().cells(), a, grid_.cells(a),
                                      grid_.periodic(a), coefficient_.factor() * geometry(a) / unit_});
     }
-    walls_.close(A_, unit_);
+    walls_.close(A_, unit_, coefficient_.array().cells());
     ++A_.faces_version;
   }
 

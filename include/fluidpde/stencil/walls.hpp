@@ -11,6 +11,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "fluidpde/grid/boundary.hpp"
 #include "fluidpde/stencil/operator.hpp"
@@ -27,6 +28,25 @@ struct WallConductance {
     const double half_cell = 2.0 * faces(face), film = transfer.beyond(0.0, face);
     const double series = film > 0 && half_cell > 0 ? 1 / (1 / film + 1 / half_cell) : 0;
     faces(face) = static_cast<T>(kind == ScalarKind::flux ? 1 : series);
+  }
+};
+
+// A given gradient drives the flux k g, with k on the wall itself: the cell's own k would be of first order only. It is
+// extrapolated by the milder of the two nearest ratios, so it stays positive and a jump between layers has no effect.
+template <Precision T>
+struct ExtrapolateToWall {
+  Strided<T> faces;
+  Strided<const T> coefficient;
+  int axis, end;
+
+  FLUIDPDE_CELL void operator()(const Index3& face) const {
+    const auto k = [&](Index depth) -> double {
+      return coefficient(shifted(face, axis, end == 0 ? depth : -1 - depth));
+    };
+    if (k(1) == 0 || k(2) == 0) return;
+    const double near = k(0) / k(1), far = k(1) / k(2);
+    const double ratio = larger(smaller(near, far), smaller(larger(near, far), 1.0));  // the median of those and 1
+    faces(face) = static_cast<T>(faces(face) * std::sqrt(ratio));
   }
 };
 
@@ -78,7 +98,7 @@ class Walls {
   }
 
   // Sets the operator's walls. Its conductances are in `unit`, and in array storage those at walls hold k / w^2.
-  void close(Operator<typename G::Backend, D, Real>& A, double unit) {
+  void close(Operator<typename G::Backend, D, Real>& A, double unit, const Strided<const Real>& coefficient) {
     for (Wall& wall : walls_) {
       if (wall.periodic) continue;
       const double w = wall.width, c = A.uniform ? A.k[wall.axis] : 1, biot = wall.biot(c * unit * w * w);
@@ -102,6 +122,9 @@ class Walls {
         for_each(A.backend, wall.value.faces(),
                  WallConductance<Real>{A.conductances[wall.axis].cells(), wall.kind,
                                        wall.transfer.as_ghost(0, 1 / (w * unit))});
+      if (!A.uniform && wall.kind == ScalarKind::neumann && A.layout.cells[wall.axis] > 2)
+        for_each(A.backend, wall.value.faces(),
+                 ExtrapolateToWall<Real>{A.conductances[wall.axis].cells(), coefficient, wall.axis, wall.end});
     }
   }
 
