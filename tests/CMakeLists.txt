@@ -12,16 +12,21 @@ add_library(test_main OBJECT EXCLUDE_FROM_ALL main.cpp)
 target_compile_features(test_main PUBLIC cxx_std_20)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 
+# The properties see the library only through harness/setup.hpp, so they are compiled once, for every backend.
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp properties/*.cpp)
+add_library(test_properties OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(test_properties PUBLIC test_support)
+
 file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
 
 if("cpu" IN_LIST FLUIDPDE_TESTS)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
   add_executable(cpu_tests ${sources})
-  target_link_libraries(cpu_tests PRIVATE test_support test_main)
+  target_link_libraries(cpu_tests PRIVATE test_properties test_main)
   add_test(NAME cpu COMMAND cpu_tests)
-  # OpenMP threads spin at barriers, and crawl when another test holds one of their cores.
-  set_tests_properties(cpu PROPERTIES RUN_SERIAL ON)
+  # OpenMP threads that spin at barriers crawl when anything else holds one of their cores.
+  set_tests_properties(cpu PROPERTIES RUN_SERIAL ON ENVIRONMENT "OMP_WAIT_POLICY=passive")
 endif()
 
 if("emulator" IN_LIST FLUIDPDE_TESTS)

@@ -7,7 +7,7 @@ endif()
 add_executable(emulated_cuda_tests ${cuda_sources})
 target_include_directories(emulated_cuda_tests PRIVATE .)
 target_compile_definitions(emulated_cuda_tests PRIVATE FLUIDPDE_CUDA_EMULATOR FLUIDPDE_ONE_INSTRUCTION_SET)
-target_link_libraries(emulated_cuda_tests PRIVATE test_support)
+target_link_libraries(emulated_cuda_tests PRIVATE test_properties)
 add_test(NAME emulated_cuda COMMAND emulated_cuda_tests)
 add_test(NAME emulated_cuda.reversed COMMAND emulated_cuda_tests)
 # The two run side by side, so their idle OpenMP threads must not spin.

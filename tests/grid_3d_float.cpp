@@ -1,0 +1,13 @@
+// Three dimensions in float, on the CPU.
+#include "harness/adapters.hpp"
+
+namespace testing {
+namespace {
+
+using G = fp::Grid<3, float, LeanCpu>;
+
+const bool registered = register_grid<G, fp::RedBlackGaussSeidel, fp::ConjugateGradient<fp::GaussSeidel>,
+                                      fp::ConjugateGradient<fp::RedBlackGaussSeidel>>();
+
+}  // namespace
+}  // namespace testing
