@@ -75,7 +75,8 @@ class Borders {
     const Index3 stride{{1, row_of(box), row_of(box) * box.extent(1)}};
     slab = {box,
             {slab.cells.data != nullptr ? slab.cells.data : take(box), -dot(box.lo, stride), stride, array_.element}};
-    tiling.for_each_piece(box, nullptr, [&](const Box& piece, const Index3& at) {
+    tiling.for_each_piece(box, nullptr, [&](const Box& piece, const Index3& wrapped) {
+      const Index3 at = tiling.stored_at(piece, wrapped);
       for (Index k = 0; k < piece.extent(2); ++k)
         for (Index j = 0; j < piece.extent(1); ++j)
           std::memcpy(slab.cells.address({{piece.lo[0], piece.lo[1] + j, piece.lo[2] + k}}),

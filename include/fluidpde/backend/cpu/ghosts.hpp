@@ -37,41 +37,44 @@ class GhostWriter {
   }
 
  private:
-  T* at(const Index3& cell) const {
-    return reinterpret_cast<T*>(result_.plane(cell[tiling_.march])) + result_.offset(cell, tiling_.cross);
-  }
+  T* plane(Index k) const { return reinterpret_cast<T*>(result_.plane(k)); }
 
   // Fills layer `to` of an axis from the cells of `from`.
   void side(const Box& from, int axis, Index to, const Ghost& wall) const {
-    const bool periodic = tiling_.layout.periodic[axis];
-    if (!periodic && wall.table.data != nullptr) {
-      tiling_.for_each_piece(from, nullptr, [&](const Box& piece, const Index3& wrapped) {
-        for_each_index(piece, [&](const Index3& cell) {
-          const Index3 index{{cell[0] - piece.lo[0] + wrapped[0], cell[1] - piece.lo[1] + wrapped[1],
-                              cell[2] - piece.lo[2] + wrapped[2]}};
-          *at(shifted(cell, axis, to - from.lo[axis])) = wall.beyond(*at(cell), index);
-        });
+    if (tiling_.layout.periodic[axis]) return fill(from, axis, to, [](T inside, Index, Index, Index) { return inside; });
+    if (wall.table.data == nullptr) {
+      const auto alpha = static_cast<T>(wall.alpha), beta = static_cast<T>(wall.beta);
+      return fill(from, axis, to, [=](T inside, Index, Index, Index) { return alpha * inside + beta; });
+    }
+    const Index along = wall.table.stride[0], across = wall.table.stride[tiling_.cross], ahead = wall.table.stride[tiling_.march];
+    tiling_.for_each_piece(from, nullptr, [&](const Box& piece, const Index3& at) {
+      const double *table = &wall.table(at), alpha = wall.alpha, beta = wall.beta;
+      fill(piece, axis, to, [=](T inside, Index i, Index j, Index k) {
+        return static_cast<T>(alpha * inside + beta * table[i * along + j * across + k * ahead]);
       });
-      return;
-    }
-    const auto alpha = static_cast<T>(periodic ? 1 : wall.alpha), beta = static_cast<T>(periodic ? 0 : wall.beta);
+    });
+  }
+
+  // ghost = rule(inside, i, j, k), with indices counted from the corner of `from`.
+  template <class Rule>
+  void fill(const Box& from, int axis, Index to, const Rule rule) const {
     const int march = tiling_.march, cross = tiling_.cross;
-    const Index n = from.extent(0), rows = from.extent(cross), stride = result_.row_cells;
-    const Index offset = result_.offset(from.lo, cross), across = to - from.lo[axis];
+    const Index n = from.extent(0), rows = from.extent(cross), planes = from.extent(march), first = from.lo[march];
+    const Index offset = result_.offset(from.lo, cross), stride = result_.row_cells, apart = to - from.lo[axis];
     if (axis == 0) {
-      for (Index k = from.lo[march]; k < from.hi[march]; ++k) {
-        T* inside = reinterpret_cast<T*>(result_.plane(k)) + offset;
-        for (Index j = 0; j < rows; ++j, inside += stride) inside[across] = alpha * *inside + beta;
-      }
+      for (Index j = 0; j < rows; ++j)
+        for (Index k = 0; k < planes; ++k) {
+          T* inside = plane(first + k) + offset + j * stride;
+          inside[apart] = rule(*inside, 0, j, k);
+        }
       return;
     }
-    for (Index k = from.lo[march]; k < from.hi[march]; ++k)
+    for (Index k = 0; k < planes; ++k)
       for (Index j = 0; j < rows; ++j) {
-        const T* inside = reinterpret_cast<T*>(result_.plane(k)) + offset + j * stride;
-        T* ghost = reinterpret_cast<T*>(result_.plane(axis == march ? to : k)) + offset +
-                   (axis == march ? j : across) * stride;
+        const T* inside = plane(first + k) + offset + j * stride;
+        T* ghost = plane(axis == march ? to : first + k) + offset + (axis == march ? j : apart) * stride;
         FLUIDPDE_INDEPENDENT
-        for (Index i = 0; i < n; ++i) ghost[i] = alpha * inside[i] + beta;
+        for (Index i = 0; i < n; ++i) ghost[i] = rule(inside[i], i, j, k);
       }
   }
 

@@ -78,7 +78,7 @@ class Tiling {
     // Along x all overlaps are rounded out alike, to whole vectors of the row that they fall in.
     box = layout.widened(box, 0, overlap);
     const Index n = layout.cells[0], lo = box.lo[0], hi = box.hi[0];
-    const bool wraps = layout.wraps(0);
+    const bool wraps = layout.periodic[0];
     const Index row_lo = wraps && lo < 0 ? -n : 0, row_hi = wraps && hi > n ? n : 0;
     const Index end = row_hi + round_up(hi - row_hi, vector);
     return box.with(0, row_lo + ((lo - row_lo) & -vector), hi <= n ? std::min(end, n) : end);
@@ -94,8 +94,8 @@ class Tiling {
     const auto next = [&](int a) {
       const Index lo = piece.lo[a] = piece.hi[a], n = layout.cells[a];
       Index hi = box.hi[a];
-      at[a] = layout.wraps(a) && (lo < 0 || lo >= n) ? (lo % n + n) % n : lo;
-      if (layout.wraps(a)) hi = std::min(hi, lo + n - at[a]);
+      at[a] = layout.periodic[a] && (lo < 0 || lo >= n) ? (lo % n + n) % n : lo;
+      if (layout.periodic[a]) hi = std::min(hi, lo + n - at[a]);
       if (cuts != nullptr && lo < cuts->hi[a]) hi = std::min(hi, lo < cuts->lo[a] ? cuts->lo[a] : cuts->hi[a]);
       piece.hi[a] = hi;
       return lo < box.hi[a];
@@ -103,6 +103,13 @@ class Tiling {
     for (piece.hi[2] = box.lo[2]; next(2);)
       for (piece.hi[1] = box.lo[1]; next(1);)
         for (piece.hi[0] = box.lo[0]; next(0);) visit(piece, at);
+  }
+
+  // Where arrays keep that cell: wrapped too, unless it lies in the halo of a split axis.
+  Index3 stored_at(const Box& piece, Index3 at) const {
+    for (int a = 0; a < 3; ++a)
+      if (at[a] != piece.lo[a] && !layout.owns_all_of(a)) at[a] = piece.lo[a];
+    return at;
   }
 
  private:

@@ -132,7 +132,7 @@ class Wavefront {
                                  : nullptr;
       block.in[n] = source.stage >= 0  ? result_of(source.stage, piece.lo)
                     : saved != nullptr ? operand(*saved, piece.lo)
-                                       : operand(source.array, at);
+                                       : operand(source.array, tiling_.stored_at(piece, at));
       block.in[n].reach = source.reach;
     }
     if (stage.has_result()) block.out = result_of(s, piece.lo);
