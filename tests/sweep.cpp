@@ -32,7 +32,9 @@ struct Problem {
   Ghosts ghosts{};
 
   Problem(int dim, std::mt19937& random, Index least_last = 1) {
-    const auto draw = [&](Index least, Index most) { return std::uniform_int_distribution<Index>(least, most)(random); };
+    const auto draw = [&](Index least, Index most) {
+      return std::uniform_int_distribution<Index>(least, most)(random);
+    };
     Index3 cells{{1, 1, 1}};
     Vec<bool, 3> periodic{};
     for (int a = 0; a < dim; ++a) cells[a] = draw(0, 3) == 0 ? draw(1, 4) : draw(5, 45), periodic[a] = draw(0, 2) == 0;
@@ -84,7 +86,9 @@ struct Problem {
 };
 
 Cpu random_backend(std::mt19937& random) {
-  return {.threads = 1 + static_cast<int>(random() % 5), .cells_per_thread = 1, .cache_bytes = Index{1024} << random() % 11};
+  return {.threads = 1 + static_cast<int>(random() % 5),
+          .cells_per_thread = 1,
+          .cache_bytes = Index{1024} << random() % 11};
 }
 
 // Runs the stages on one owner's part, and returns that part's sum and the count of its wrong cells.
@@ -104,7 +108,8 @@ std::pair<double, Index> run_part(const Problem& problem, const Layout& part, co
   sweep.template reduce<Add>(&sum, Value{}, next);
   sweep.run();
   Index wrong = 0;
-  for_each_index(part.owned, [&](const Index3& cell) { wrong += result.cells()(cell) != problem.dense(expected)(cell); });
+  for_each_index(part.owned,
+                 [&](const Index3& cell) { wrong += result.cells()(cell) != problem.dense(expected)(cell); });
   return {sum, wrong};
 }
 
@@ -125,7 +130,8 @@ TEST_CASE_TEMPLATE("a fused sweep equals its stages run one by one", N, Dim<1>, 
     std::mt19937 random(seed);
     const Problem problem(N::value, random);
     const auto expected = problem.one_by_one<N::value>();
-    const auto [sum, wrong] = run_part<N::value>(problem, problem.layout, random_backend(random), seed % 3 != 0, expected);
+    const auto [sum, wrong] =
+        run_part<N::value>(problem, problem.layout, random_backend(random), seed % 3 != 0, expected);
     REQUIRE(wrong == 0);
     REQUIRE(sum == sum_of(expected));
   }
@@ -157,10 +163,14 @@ TEST_CASE_TEMPLATE("a sweep may begin with a prolongation and end with a restric
     std::mt19937 random(seed);
     Problem problem(D, random);
     Index3 halved{}, cells{{1, 1, 1}};
-    for (int a = 0; a < D; ++a) halved[a] = random() % 4 != 0, cells[a] = ceil_div(problem.layout.cells[a], 1 << halved[a]);
-    const auto parent = [&](const Index3& c) { return Index3{{c[0] >> halved[0], c[1] >> halved[1], c[2] >> halved[2]}}; };
+    for (int a = 0; a < D; ++a)
+      halved[a] = random() % 4 != 0, cells[a] = ceil_div(problem.layout.cells[a], 1 << halved[a]);
+    const auto parent = [&](const Index3& c) {
+      return Index3{{c[0] >> halved[0], c[1] >> halved[1], c[2] >> halved[2]}};
+    };
     Array<double, Cpu> coarse({}, Layout::whole(D, cells, problem.layout.periodic)), sums = coarse, expected = coarse;
-    for_each_index(coarse.stored(), [&](const Index3& cell) { coarse.cells()(cell) = static_cast<double>(random() % 9); });
+    for_each_index(coarse.stored(),
+                   [&](const Index3& cell) { coarse.cells()(cell) = static_cast<double>(random() % 9); });
     sums.fill(99);
 
     const auto u = problem.array<double>(problem.layout, problem.u);
@@ -176,7 +186,8 @@ TEST_CASE_TEMPLATE("a sweep may begin with a prolongation and end with a restric
     std::size_t n = 0;
     for_each_index(problem.layout.owned, [&](const Index3& cell) { problem.u[n++] += coarse.cells()(parent(cell)); });
     const auto fine = problem.one_by_one<D>();
-    for_each_index(problem.layout.owned, [&](const Index3& cell) { expected.cells()(parent(cell)) += problem.dense(fine)(cell); });
+    for_each_index(problem.layout.owned,
+                   [&](const Index3& cell) { expected.cells()(parent(cell)) += problem.dense(fine)(cell); });
     Index wrong = 0;
     for_each_index(coarse.stored(), [&](const Index3& cell) { wrong += sums.cells()(cell) != expected.cells()(cell); });
     REQUIRE(wrong == 0);

@@ -129,13 +129,25 @@ struct Largest {
 template <class F>
 concept Fold = std::same_as<F, Add> || std::same_as<F, Largest>;
 
+// The term of a sum that is finite if all values are. Shrunk this far, 2^40 of them cannot overflow it.
+template <Precision T>
+struct Finite {
+  static constexpr T shrink = 0x1p-41F;
+  template <class U>
+  FLUIDPDE_CELL T operator()(const U& u) const {
+    return shrink * u();
+  }
+};
+
 struct Stage {
-  enum class Kind { map, copy, add_parent, sum_children, reduce };
+  enum class Kind { map, copy, add_parent, sum_children, reduce, check };
   using Kernel = void (*)();  // its real type is the backend's business
   static constexpr int most_sources = 8;
 
   Kind kind = Kind::map;
   Kernel kernel = nullptr;
+  Kernel in_place_kernel = nullptr;  // optional: for a sweep that is this one stencil
+  Kernel ghost_kernel = nullptr;
   Index element = 0;  // bytes of one result
   int source_count = 0;
   Source sources[most_sources];
@@ -157,7 +169,8 @@ struct Stage {
   bool largest = false;      // its Fold
 
   bool stores() const { return target.data != nullptr; }
-  bool has_result() const { return kind != Kind::sum_children && kind != Kind::reduce; }
+  bool reduces() const { return kind == Kind::reduce || kind == Kind::check; }
+  bool has_result() const { return kind != Kind::sum_children && !reduces(); }
 
   template <class T>
   FLUIDPDE_INLINE T unpack() const {

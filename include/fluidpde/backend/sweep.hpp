@@ -68,6 +68,15 @@ class Sweep {
     return last<T>();
   }
 
+  // The same, for a stencil that is often all that its sweep does to an array. It takes longer to compile.
+  template <Precision T, class F, class... Inputs>
+  Cells<T> map_perhaps_alone(const F& functor, const Inputs&... inputs) {
+    map<T>(functor, inputs...);
+    Stage& stage = stages_[count_ - 1];
+    stage.in_place_kernel = Executor<B>::template in_place_kernel<D, T, decltype(record(stage, functor, inputs...))>();
+    return last<T>();
+  }
+
   // An array as a result, whose neighbours can then be read.
   template <Precision T>
   Cells<T> load(const Cells<T>& cells) {
@@ -81,6 +90,7 @@ class Sweep {
   Near<T> near(const Cells<T>& cells, const Ghosts& ghosts) {
     const int stage = cells.stage < 0 ? load(cells).stage : cells.stage;
     stages_[stage].ghosts = &ghosts;
+    stages_[stage].ghost_kernel = Executor<B>::template ghost_kernel<D, T>();
     return {{stage, 1, {}}};
   }
 
@@ -117,6 +127,13 @@ class Sweep {
     stage.largest = std::same_as<How, Largest>;
   }
 
+  // *result becomes a number that is finite if all the values are.
+  template <Precision T>
+  void check_finite(double* result, const Cells<T>& cells) {
+    reduce<Add>(result, Finite<T>{}, cells);
+    stages_[count_ - 1].kind = Stage::Kind::check;
+  }
+
   void run() {
     for (std::size_t s = count_; s-- > 0;)
       for (const Source& source : std::span(stages_[s].sources, stages_[s].source_count)) {
@@ -139,6 +156,7 @@ class Sweep {
     stage.source_count = stage.overlap = 0;
     stage.last_reader = -1;
     stage.ghosts = nullptr;
+    stage.in_place_kernel = nullptr;
     stage.target.data = nullptr;
     return stage;
   }

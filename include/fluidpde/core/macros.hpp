@@ -9,12 +9,16 @@
 
 #if defined(__GNUC__)
 #define FLUIDPDE_INLINE inline __attribute__((always_inline))
+#define FLUIDPDE_INLINE_LAMBDA __attribute__((always_inline))
 #define FLUIDPDE_COLD __attribute__((noinline, cold))
 #define FLUIDPDE_NOINLINE __attribute__((noinline))
+#define FLUIDPDE_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define FLUIDPDE_INLINE inline
+#define FLUIDPDE_INLINE_LAMBDA
 #define FLUIDPDE_COLD
 #define FLUIDPDE_NOINLINE
+#define FLUIDPDE_PREFETCH(address) static_cast<void>(address)
 #endif
 
 // Code that runs per cell. It must inline into the row loop to take on that loop's instruction set.
@@ -32,7 +36,7 @@
 #define FLUIDPDE_UNROLL
 #define FLUIDPDE_INDEPENDENT _Pragma("GCC ivdep")
 #elif defined(__GNUC__)
-#define FLUIDPDE_UNROLL _Pragma("GCC unroll 4")
+#define FLUIDPDE_UNROLL _Pragma("GCC unroll 16")
 #define FLUIDPDE_INDEPENDENT _Pragma("GCC ivdep")
 #else
 #define FLUIDPDE_UNROLL

@@ -63,7 +63,7 @@ class ExplicitStepper {
       done += steps;
       // A NaN never goes away, so one look at the end would do; one in 16 passes spares a doomed run its time.
       const bool check = done == count || pass % 16 == 15;
-      if (check) sweep.template reduce<Add>(measured_.operator->(), Product<Real>{}, Same<Real>{Real(0x1p-12)}, next);
+      if (check) sweep.check_finite(measured_.operator->(), next);
       sweep.run();
       if (check) u.grid().backend().require_finite(measured_.operator->(), field_not_finite);
     }
@@ -107,12 +107,14 @@ class ExplicitStepper {
     if (A.uniform && A.k[D] == 0 && source.zero()) {
       Spread<D, Real> spread{};
       for (int a = 0; a < D; ++a) spread.r[a] = static_cast<Real>(weight * A.k[a]);
-      return sweep.template map<Real>(spread, u);
+      return sweep.template map_perhaps_alone<Real>(spread, u);
     }
     const Relax<D, Real> relax{1, static_cast<Real>(weight), static_cast<Real>(source.factor() / unit)};
-    if (!A.uniform) return sweep.template map<Real>(relax, A.arrays(), u, source.cells(), cells_of(inverse_capacity_));
-    if (source.uniform()) return sweep.template map<Real>(relax, A.numbers(), u, Same<Real>{1}, Same<Real>{1});
-    return sweep.template map<Real>(relax, A.numbers(), u, source.cells(), Same<Real>{1});
+    if (!A.uniform)
+      return sweep.template map_perhaps_alone<Real>(relax, A.arrays(), u, source.cells(), cells_of(inverse_capacity_));
+    if (source.uniform())
+      return sweep.template map_perhaps_alone<Real>(relax, A.numbers(), u, Same<Real>{1}, Same<Real>{1});
+    return sweep.template map_perhaps_alone<Real>(relax, A.numbers(), u, source.cells(), Same<Real>{1});
   }
 
   bool allow_unstable_;

@@ -246,7 +246,7 @@ class DefectCorrection {
       matrix.backend.download(&noise, problem.noise, sizeof noise);
       if (is_finite(noise)) target = std::max(target, std::sqrt(noise) * opened.scale);
     }
-    report.residual = r > 0 ? r / norm : 0;
+    report.residual = r / (mostly_mean && r <= target ? opened.norm : norm);
     if (r <= target) return;
 
     Convergence<Real> convergence(stopping_, S::name, target / norm);

@@ -21,7 +21,7 @@ class MultigridMethod {
   static constexpr bool in_place = true;
 
   void update(Sweep& sweep, const A& matrix) {
-    matrix.uniform ? cycle().update(sweep, matrix) : krylov_.update(sweep, matrix);
+    matrix.uniform ? cycle().update(sweep, matrix, /*symmetric=*/false) : krylov_.update(sweep, matrix);
   }
 
   template <class Residual>

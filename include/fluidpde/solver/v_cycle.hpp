@@ -1,8 +1,9 @@
 // One multigrid V-cycle for A e = r from zero, in float.
 //
 // Restriction sums a coarse cell's children, and prolongation adds its value to them. The smoother is Jacobi with
-// weights at the roots of one Chebyshev polynomial, half of them on the way down and half on the way up, over the band
-// of A's spectrum that the coarser level cannot see. Each leg on each level is one pass over memory.
+// weights at the roots of a Chebyshev polynomial, over the band of A's spectrum that the coarser level cannot see.
+// Conjugate gradients need the same roots on both legs; a cycle on its own does better with twice as many, dealt out in
+// turn. The band's lower edge and the deal were tuned on Poisson problems. Each leg is one pass over memory.
 #pragma once
 
 #include <array>
@@ -30,7 +31,8 @@ class VCycle {
   bool is_identity(const A& /*matrix*/) const { return false; }
 
   // A new diagonal, as from a new time step, costs one pointwise pass on each level that has arrays.
-  void update(Sweep& sweep, const A& matrix) {
+  void update(Sweep& sweep, const A& matrix, bool symmetric = true) {
+    symmetric_ = symmetric;
     if (built_for_.faces_changed(matrix)) {
       if (levels_.empty() || levels_[0].op.uniform != matrix.uniform) allocate(matrix);
       build_faces(matrix);
@@ -161,15 +163,17 @@ class VCycle {
       if (!drops_constant(matrix)) level.weights[0] = op.uniform ? 1 / d : 1;
       return true;
     }
-    const double band = 0.8 * weakest;
+    const double band = (symmetric_ ? 1.2 : D == 3 ? 1.6 : 1.4) * weakest;
     const bool last = d >= band;
     top += d;
     const double bottom = last ? d : d + band;
     // With arrays, the weights multiply the inverse diagonal, which scales the spectrum into [0, 2].
     const double scale = op.uniform ? 1 : top > 0 ? (top + d) / 2 : 0;
+    const int degree = symmetric_ ? sweeps : 2 * sweeps;
     for (int s = 0; s < 2 * sweeps && top > 0; ++s) {
-      const double root = (top + bottom - (top - bottom) * std::cos(std::numbers::pi * (s + 0.5) / (2 * sweeps))) / 2;
-      level.weights[s / 2 + s % 2 * sweeps] = scale / root;
+      const int leg = s / sweeps, root = symmetric_ ? s % sweeps : 2 * (s % sweeps) + (D == 3 ? 1 - leg : leg);
+      const double cosine = std::cos(std::numbers::pi * (root + 0.5) / degree);
+      level.weights[s] = 2 * scale / (top + bottom - (top - bottom) * cosine);
     }
     if (top == 0) level.weights[0] = 1;
     return last;
@@ -225,6 +229,7 @@ class VCycle {
 
   std::vector<Level> levels_;
   std::size_t used_ = 0;  // a large diagonal makes the coarser levels needless
+  bool symmetric_ = true;
   Freshness built_for_;
 };
 

@@ -26,7 +26,6 @@ class Borders {
     return round_up(8 * cells, 64);
   }
 
-  Borders() = default;
   Borders(const Storage& array, std::byte* scratch) : array_(array), free_(scratch) {}
 
   const Storage& array() const { return array_; }

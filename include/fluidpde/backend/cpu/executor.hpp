@@ -7,6 +7,7 @@
 #include <span>
 
 #include "fluidpde/backend/cpu.hpp"
+#include "fluidpde/backend/cpu/in_place.hpp"
 #include "fluidpde/backend/cpu/wavefront.hpp"
 
 namespace fluidpde::detail {
@@ -62,8 +63,23 @@ class Executor<BasicCpu<Threads, Vectors>> {
     return erased<SumChildrenRows<D, T>>();
   }
 
+  template <int D, Precision T, class Recorded>
+  static Stage::Kernel in_place_kernel() {
+    if constexpr (D == 1)
+      return nullptr;
+    else
+      return erased<InPlaceRows<D, T, Recorded>>();
+  }
+  template <int D, Precision T>
+  static Stage::Kernel ghost_kernel() {
+    return erased<GhostRows<D, T>>();
+  }
+
   int depth(const Layout& layout) const {
-    const int tuned = layout.dim == 3 ? 6 : 12;
+    // Each stage adds a plane to recompute at both ends of a thread's share, so thin shares fuse fewer.
+    const Index planes = layout.owned.extent(layout.dim - 1) / backend_.team_for(layout.owned.count());
+    const auto tuned =
+        static_cast<int>(layout.dim == 3 ? std::clamp<Index>(planes / 8, 4, 8) : std::clamp<Index>(planes / 4, 8, 12));
     return backend_.fused_stages > 0 ? std::min(backend_.fused_stages, most_overlap - 1) : tuned;
   }
 
@@ -82,22 +98,35 @@ class Executor<BasicCpu<Threads, Vectors>> {
         stage.sources[stage.source_count++] = {s - 1, s > 0 ? 1 : 0, {&array}};
       }
       if (in_place) chain[overlap].target.data = &array;
-      const Schedule schedule = plan(layout, std::span(chain).first(overlap + 1));
+      const auto stages = std::span(chain).first(overlap + 1);
+      const Schedule schedule(
+          Tiling(layout, stages, backend_.team_for(layout.owned.count() * most_stages), cache_bytes()), stages);
       // The factor leaves room for pointwise stages between the stencils.
       const Index planes = 3 * (schedule.plane_count + 2) * schedule.plane_bytes(schedule.tiling.largest, 8);
       bytes = std::max(bytes, schedule.tiling.part_count() * (schedule.bytes_per_thread() + planes));
     }
+    if (in_place && slabs_fit(layout, element))
+      bytes = std::max(bytes, slab_count(layout) * slab_bytes(layout, element));
     scratch_.at_least(bytes + 6 * partial_bytes(layout));
   }
 
   FLUIDPDE_NOINLINE void run(const Layout& layout, std::span<const Stage> stages) {
-    Schedule schedule = plan(layout, stages);
+    if (Slab::suits(layout, stages) && slabs_fit(layout, stages[1].element)) return run_slabs(layout, stages);
+    // OpenMP may give a smaller team than it offered.
+    for (int threads = team_for(layout, stages); !run_wavefronts(layout, stages, threads);) threads /= 2;
+  }
+
+ private:
+  // Does nothing, and returns false, if the team is too small for the plan.
+  bool run_wavefronts(const Layout& layout, std::span<const Stage> stages, int threads) {
+    Schedule schedule(Tiling(layout, stages, threads, cache_bytes()), stages);
+    schedule.copy_kernel = Vectors::template select<CopyRows>();
     const Index parts = schedule.tiling.part_count(), per_thread = round_up(schedule.bytes_per_thread(), 64);
-    const auto sums = std::ranges::count(stages, Stage::Kind::reduce, &Stage::kind);
+    const auto sums = std::ranges::count_if(stages, &Stage::reduces);
     std::byte* const scratch = scratch_.at_least(parts * per_thread + sums * partial_bytes(layout));
     std::byte* partials = scratch + parts * per_thread;
     for (std::size_t s = 0; s < stages.size(); ++s)
-      if (stages[s].kind == Stage::Kind::reduce)
+      if (stages[s].reduces())
         schedule.steps[s].partials =
             reinterpret_cast<double*>(std::exchange(partials, partials + partial_bytes(layout)));
 
@@ -107,25 +136,62 @@ class Executor<BasicCpu<Threads, Vectors>> {
         if (rank == 0) complete = false;
         return;
       }
+      if (rank > 0) fetch_shared(&schedule, sizeof schedule), fetch_shared(stages.data(), stages.size_bytes());
       Wavefront wavefront(schedule, schedule.tiling.part(rank), scratch + rank * per_thread);
       if (schedule.in_place_count > 0) Threads::barrier(size);
       wavefront.run();
     });
-    if (!complete) {  // OpenMP gave a smaller team than it offered, so nothing was done
-      const int asked = std::exchange(backend_.threads, static_cast<int>(parts / 2));
-      run(layout, stages);
-      backend_.threads = asked;
-      return;
-    }
 
-    for (std::size_t s = 0; s < stages.size(); ++s) {
-      if (stages[s].kind != Stage::Kind::reduce) continue;
+    for (std::size_t s = 0; s < stages.size() && complete; ++s) {
+      if (!stages[s].reduces()) continue;
       const std::span<const double> shares(schedule.steps[s].partials, sum_blocks(layout).count());
       *stages[s].result = stages[s].largest ? fold<Largest>(shares) : fold<Add>(shares);
     }
+    return complete;
   }
 
- private:
+  void run_slabs(const Layout& layout, std::span<const Stage> stages) {
+    const Index count = slab_count(layout), bytes = slab_bytes(layout, stages[1].element);
+    std::byte* const scratch = scratch_.at_least(count * bytes);
+    const Tiling tiling(layout);
+    const auto slab = [&tiling, count, bytes, scratch, load = stages.data()](Index n) {
+      return Slab{&tiling,
+                  load,
+                  load + 1,
+                  tiling.layout.owned.share(tiling.march, n, count),
+                  reinterpret_cast<double*>(scratch + n * bytes),
+                  scratch + n * bytes + 64};
+    };
+    // Copying a few short borders takes one thread less time than a barrier.
+    const bool few = (count - 1) * bytes <= 32768;
+    for (Index n = 0; n < count && few; ++n) slab(n).save_borders();
+    const auto kernel = reinterpret_cast<void (*)(const Slab&)>(stages[1].in_place_kernel);
+    Threads::run(static_cast<int>(count), [=, ghosts = stages[0].ghosts, shared = &tiling](int rank, int size) {
+      if (rank > 0)
+        fetch_shared(stages.data(), 2 * sizeof(Stage)), fetch_shared(ghosts, sizeof *ghosts),
+            fetch_shared(shared, sizeof tiling);
+      for (Index n = rank; n < count && !few; n += size) slab(n).save_borders();
+      if (!few) Threads::barrier(size);
+      for (Index n = rank; n < count; n += size) kernel(slab(n));
+    });
+    if (stages.size() < 3) return;
+    *stages[2].result = 0;
+    for (Index n = 0; n < count; ++n) *stages[2].result += *slab(n).check;
+  }
+
+  int slab_count(const Layout& layout) const { return backend_.team_for(layout.owned.count()); }
+  static Index slab_bytes(const Layout& layout, Index element) { return 64 + Slab::bytes(layout, element); }
+  bool slabs_fit(const Layout& layout, Index element) const {
+    return slab_bytes(layout, element) <= 8 * cache_bytes() && layout.cells[layout.dim - 1] >= 4 * slab_count(layout);
+  }
+
+  Index cache_bytes() const {
+    return backend_.cache_bytes > 0 ? std::max<Index>(backend_.cache_bytes, 1024) : 512 << 10;
+  }
+  int team_for(const Layout& layout, std::span<const Stage> stages) const {
+    return backend_.team_for(layout.owned.count() * std::ssize(stages) / 3);
+  }
+
   template <class Kernel>
   static Stage::Kernel erased() {
     return reinterpret_cast<Stage::Kernel>(Vectors::template select<Kernel>());
@@ -142,12 +208,6 @@ class Executor<BasicCpu<Threads, Vectors>> {
       for (std::size_t l = 0; l < 4; ++l) lanes[l] = how(lanes[l], shares[i + l]);
     for (; i < shares.size(); ++i) lanes[0] = how(lanes[0], shares[i]);
     return how(how(lanes[0], lanes[1]), how(lanes[2], lanes[3]));
-  }
-
-  Schedule plan(const Layout& layout, std::span<const Stage> stages) const {
-    const Index cache_bytes = backend_.cache_bytes > 0 ? std::max<Index>(backend_.cache_bytes, 1024) : 512 << 10;
-    const Index work = layout.owned.count() * std::max<Index>(1, static_cast<Index>(stages.size()) / 3);
-    return {Tiling(layout, stages, backend_.team_for(work), cache_bytes), stages};
   }
 
   BasicCpu<Threads, Vectors> backend_;

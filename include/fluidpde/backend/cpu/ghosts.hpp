@@ -1,7 +1,5 @@
-// Writes the ghosts of a stage's result as its planes are finished.
+// The kernel that writes the ghosts of a stage's result as its planes are finished.
 #pragma once
-
-#include <cstring>
 
 #include "fluidpde/backend/cpu/tiling.hpp"
 
@@ -13,74 +11,95 @@ struct Window {
   Index3 first;     // the cell at which each plane starts; its entry for the march axis is zero
   Index row_cells;  // from one row to the next
 
-  std::byte*& plane(Index k) { return planes[k & (window - 1)]; }
-  Index offset(const Index3& cell, int cross) const {
+  FLUIDPDE_INLINE std::byte*& plane(Index k) { return planes[k & (window - 1)]; }
+  FLUIDPDE_INLINE Index offset(const Index3& cell, int cross) const {
     return (cell[cross] - first[cross]) * row_cells + cell[0] - first[0];
   }
 };
 
-template <Precision T>
-class GhostWriter {
- public:
-  GhostWriter(const Tiling& tiling, const Ghosts& ghosts, Window& result)
-      : tiling_(tiling), ghosts_(ghosts), result_(result) {}
+// Cells of a result that no periodic side runs through; `at` is the first of them, wrapped into the grid. If they touch
+// a wall across the march axis, the plane beyond it must be in the window.
+struct Fresh {
+  const Tiling* tiling;
+  const Ghosts* ghosts;
+  Window* result;
+  Box box;
+  Index3 at;
+};
 
-  // Around the cells of `fresh`. Planes -1 and n must be in the window if it touches those walls.
-  void around(const Box& fresh) const {
-    const Layout& layout = tiling_.layout;
-    for (int a = 0; a < layout.dim; ++a) {
-      if (layout.periodic[a] && !tiling_.closes(a)) continue;
-      const Index n = layout.cells[a];
-      if (fresh.lo[a] == 0) side(fresh.layer(a, layout.periodic[a] ? n - 1 : 0), a, -1, ghosts_[a][0]);
-      if (fresh.hi[a] == n) side(fresh.layer(a, layout.periodic[a] ? 0 : n - 1), a, n, ghosts_[a][1]);
+// One end of the rows of a result.
+template <Precision T>
+class RowEnd {
+ public:
+  FLUIDPDE_INLINE RowEnd(const Layout& layout, const Ghosts& ghosts, int end)
+      : wall_(layout.periodic[0] ? Ghost{} : ghosts[0][end]),
+        from_((end == 0) == layout.periodic[0] ? layout.cells[0] - 1 : 0),
+        to_(end == 0 ? -1 : layout.cells[0]),
+        alpha_(static_cast<T>(wall_.alpha)),
+        beta_(static_cast<T>(wall_.beta)) {}
+
+  // `row` points at x = 0.
+  FLUIDPDE_INLINE void write(T* row, Index y, Index z) const {
+    row[to_] = wall_.table.data == nullptr ? alpha_ * row[from_] + beta_ : wall_.beyond(row[from_], {{from_, y, z}});
+  }
+
+ private:
+  Ghost wall_;
+  Index from_, to_;
+  T alpha_, beta_;
+};
+
+template <int D, Precision T>
+struct GhostRows {
+  using Arguments = Fresh;
+  static constexpr int march = march_axis(D), cross = cross_axis(D);
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Fresh& fresh) {
+    const Layout& layout = fresh.tiling->layout;
+    const Box& box = fresh.box;
+    for (int side = 0; side < 2 * D; ++side) {
+      const int a = side / 2, end = side % 2;
+      if (layout.periodic[a] && !fresh.tiling->closes(a)) continue;
+      if (end == 0 ? box.lo[a] != 0 : box.hi[a] != layout.cells[a]) continue;
+      a == 0 ? row_ends(fresh, end) : whole_rows(fresh, a, end);
     }
   }
 
  private:
-  T* plane(Index k) const { return reinterpret_cast<T*>(result_.plane(k)); }
-
-  // Fills layer `to` of an axis from the cells of `from`.
-  void side(const Box& from, int axis, Index to, const Ghost& wall) const {
-    if (tiling_.layout.periodic[axis]) return fill(from, axis, to, [](T inside, Index, Index, Index) { return inside; });
-    if (wall.table.data == nullptr) {
-      const auto alpha = static_cast<T>(wall.alpha), beta = static_cast<T>(wall.beta);
-      return fill(from, axis, to, [=](T inside, Index, Index, Index) { return alpha * inside + beta; });
-    }
-    const Index along = wall.table.stride[0], across = wall.table.stride[tiling_.cross], ahead = wall.table.stride[tiling_.march];
-    tiling_.for_each_piece(from, nullptr, [&](const Box& piece, const Index3& at) {
-      const double *table = &wall.table(at), alpha = wall.alpha, beta = wall.beta;
-      fill(piece, axis, to, [=](T inside, Index i, Index j, Index k) {
-        return static_cast<T>(alpha * inside + beta * table[i * along + j * across + k * ahead]);
-      });
-    });
+  static FLUIDPDE_INLINE T* row(const Fresh& fresh, Index j, Index k) {
+    Window& result = *fresh.result;
+    return reinterpret_cast<T*>(result.plane(k)) + (D == 3 ? (j - result.first[1]) * result.row_cells : 0) -
+           result.first[0];
   }
 
-  // ghost = rule(inside, i, j, k), with indices counted from the corner of `from`.
-  template <class Rule>
-  void fill(const Box& from, int axis, Index to, const Rule rule) const {
-    const int march = tiling_.march, cross = tiling_.cross;
-    const Index n = from.extent(0), rows = from.extent(cross), planes = from.extent(march), first = from.lo[march];
-    const Index offset = result_.offset(from.lo, cross), stride = result_.row_cells, apart = to - from.lo[axis];
-    if (axis == 0) {
-      for (Index j = 0; j < rows; ++j)
-        for (Index k = 0; k < planes; ++k) {
-          T* inside = plane(first + k) + offset + j * stride;
-          inside[apart] = rule(*inside, 0, j, k);
-        }
-      return;
-    }
-    for (Index k = 0; k < planes; ++k)
-      for (Index j = 0; j < rows; ++j) {
-        const T* inside = plane(first + k) + offset + j * stride;
-        T* ghost = plane(axis == march ? to : first + k) + offset + (axis == march ? j : apart) * stride;
+  static FLUIDPDE_INLINE void row_ends(const Fresh& fresh, int end) {
+    const RowEnd<T> side(fresh.tiling->layout, *fresh.ghosts, end);
+    const Box box = fresh.box;
+    const Index dy = fresh.at[1] - box.lo[1], dz = fresh.at[2] - box.lo[2];
+    for (Index z = box.lo[2]; z < (D == 3 ? box.hi[2] : box.lo[2] + 1); ++z)
+      for (Index y = box.lo[1]; y < box.hi[1]; ++y) side.write(row(fresh, y, D == 3 ? z : y), y + dy, z + dz);
+  }
+
+  static FLUIDPDE_INLINE void whole_rows(const Fresh& fresh, int axis, int end) {
+    const Layout& layout = fresh.tiling->layout;
+    const Ghost wall = layout.periodic[axis] ? Ghost{} : (*fresh.ghosts)[axis][end];
+    const Index n = layout.cells[axis], from = (end == 0) == layout.periodic[axis] ? n - 1 : 0, to = end == 0 ? -1 : n;
+    const auto alpha = static_cast<T>(wall.alpha), beta = static_cast<T>(wall.beta);
+    const int other = axis == march ? cross : march;
+    const Index first = fresh.box.lo[0], count = fresh.box.extent(0);
+    for (Index m = fresh.box.lo[other]; m < fresh.box.hi[other]; ++m) {
+      const T* inside = (axis == march ? row(fresh, m, from) : row(fresh, from, m)) + first;
+      T* ghost = (axis == march ? row(fresh, m, to) : row(fresh, to, m)) + first;
+      if (wall.table.data == nullptr) {
         FLUIDPDE_INDEPENDENT
-        for (Index i = 0; i < n; ++i) ghost[i] = rule(inside[i], i, j, k);
+        for (Index i = 0; i < count; ++i) ghost[i] = alpha * inside[i] + beta;
+      } else {
+        const Index3 cell = shifted(shifted(fresh.at, other, m - fresh.box.lo[other]), axis, from - fresh.at[axis]);
+        for (Index i = 0; i < count; ++i) ghost[i] = wall.beyond(inside[i], shifted(cell, 0, i));
       }
+    }
   }
-
-  const Tiling& tiling_;
-  const Ghosts& ghosts_;
-  Window& result_;
 };
 
 }  // namespace fluidpde::detail

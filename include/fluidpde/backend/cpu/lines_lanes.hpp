@@ -33,7 +33,7 @@ struct LaneSubstitution {
   template <int Bytes>
   FLUIDPDE_INLINE static void run([[maybe_unused]] const Arguments& in) {
 #if !defined(__CUDA_ARCH__)
-    constexpr int width = doubles_in<Bytes>;
+    constexpr int width = lanes_in<double, Bytes>;
     using T = Pack<width>;
     const Index lanes = LineLayout::lanes, n = in.factors.layout.n;
     ManyLines<const Real, width> b(in.b, n, in.lines);
@@ -70,7 +70,7 @@ struct LaneElimination {
   template <int Bytes>
   FLUIDPDE_INLINE static void run([[maybe_unused]] const Arguments& in) {
 #if !defined(__CUDA_ARCH__)
-    constexpr int width = doubles_in<Bytes>;
+    constexpr int width = lanes_in<double, Bytes>;
     using T = Pack<width>;
     const Diagonals<Real> a = in.diagonals;
     const Index n = a.n, m = n - 1, lines = a.matrices - in.first;

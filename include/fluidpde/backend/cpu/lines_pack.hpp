@@ -10,30 +10,15 @@
 #include <cstring>
 #include <utility>
 
+#include "fluidpde/backend/cpu/register.hpp"
 #include "fluidpde/backend/lines.hpp"
 
 namespace fluidpde::detail {
 
 #if defined(__GNUC__)
 #define FLUIDPDE_BITS(Type, value) reinterpret_cast<Type>(value)
-
-template <int Bytes>
-inline constexpr int doubles_in = Bytes / 8;
-
-template <class T, int Width>
-struct RegisterOf {
-  typedef T Type __attribute__((vector_size(sizeof(T) * Width)));  // an alias would lose the attribute
-};
 #else
 #define FLUIDPDE_BITS(Type, value) std::bit_cast<Type>(value)
-
-template <int Bytes>
-inline constexpr int doubles_in = 1;
-
-template <class T, int Width>
-struct RegisterOf {
-  using Type = T;
-};
 #endif
 
 // P counts the registers. Expanding it compiles several times faster than a loop in every operator.

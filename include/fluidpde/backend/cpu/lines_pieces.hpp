@@ -137,7 +137,7 @@ class PieceFactoring {
     template <int Bytes>
     FLUIDPDE_INLINE static void run([[maybe_unused]] const Arguments& arguments) {
 #if !defined(__CUDA_ARCH__)
-      constexpr int width = doubles_in<Bytes>;
+      constexpr int width = lanes_in<double, Bytes>;
       using T = Pack<width>;
       PieceFactoring& self = *arguments.self;
       const LineFactors factors = self.chain_.factors;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "fluidpde/backend/cpu/register.hpp"
 #include "fluidpde/backend/stage.hpp"
 
 namespace fluidpde::detail {
@@ -144,23 +145,62 @@ struct ReduceRows {
   template <int Bytes, class F, class... In>
   static FLUIDPDE_INLINE void plane(const Rows& block, Index k, const F term, const In... in) {
     using T = decltype(term(in...));
-    constexpr int lanes = 16;
-    constexpr How fold;
     for (Index j = 0; j < (D == 3 ? block.rows : 1); ++j) {
       auto* partial = block.row<double>(block.out, j, k);
-      for (Index i = 0; i < block.cells; ++partial) {
-        const Index end = smaller(i + Layout::row_block, block.cells);
-        T folded[lanes];
-        for (T& lane : folded) lane = static_cast<T>(How::neutral);
-        for (; i + lanes <= end; i += lanes)
-          for (int l = 0; l < lanes; ++l) folded[l] = fold(folded[l], term(moved(in, i + l, j)...));
-        T rest = static_cast<T>(How::neutral);
-        for (; i < end; ++i) rest = fold(rest, term(moved(in, i, j)...));
-        for (int l = 0; l < 8; ++l) folded[l] = fold(folded[l], folded[l + 8]);
-        for (int l = 0; l < 4; ++l) folded[l] = fold(folded[l], folded[l + 4]);
-        *partial = fold(fold(fold(folded[0], folded[2]), fold(folded[1], folded[3])), rest);
+      for (Index first = 0; first < block.cells; first += Layout::row_block) {
+        const Index count = smaller(Layout::row_block, block.cells - first);
+        const auto term_at = [&](Index i) FLUIDPDE_INLINE_LAMBDA { return term(moved(in, first + i, j)...); };
+        if constexpr (std::same_as<How, Add>) {
+          LaneSum<T, Bytes> sum;
+          sum.add(count, term_at);
+          *partial++ = sum.total();
+        } else {
+          *partial++ = largest<T>(count, term_at);
+        }
       }
     }
+  }
+
+  template <Precision T, class Term>
+  static FLUIDPDE_INLINE T largest(Index count, const Term& term) {
+    constexpr Index lanes = 32;
+    T each[lanes];
+    for (T& lane : each) lane = term(0);
+    for (Index i = 0; i < count; i += lanes) {
+      const Index n = smaller(lanes, count - i);
+      FLUIDPDE_INDEPENDENT
+      for (Index l = 0; l < n; ++l) each[l] = Largest{}(each[l], term(i + l));
+    }
+    for (Index half = lanes / 2; half > 0; half /= 2)
+      for (Index l = 0; l < half; ++l) each[l] = Largest{}(each[l], each[l + half]);
+    return each[0];
+  }
+};
+
+// Copies exactly `cells` bytes of each row. For rows of a few kilobytes, memcpy picks a slower instruction.
+struct CopyRows {
+  using Arguments = Rows;
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Rows& block) {
+    using Register = typename RegisterOf<std::uint64_t, lanes_in<std::uint64_t, Bytes>>::Type;
+    constexpr Index size = sizeof(Register);
+    const Index n = block.cells;
+    for (Index k = 0; k < block.planes; ++k)
+      for (Index j = 0; j < block.rows; ++j) {
+        const std::byte* from = block.row<std::byte>(block.in[0], j, k);
+        std::byte* to = block.row<std::byte>(block.out, j, k);
+        const auto move = [&](Index at) FLUIDPDE_INLINE_LAMBDA {
+          Register moved;
+          std::memcpy(&moved, from + at, size);
+          std::memcpy(to + at, &moved, size);
+        };
+        if (n < size) {
+          std::memcpy(to, from, n);
+          continue;
+        }
+        for (Index at = 0; at < n; at += size) move(smaller(at, n - size));
+      }
   }
 };
 

@@ -20,29 +20,29 @@ struct Schedule {
   static constexpr int most_in_place = 2;
 
   struct Step {
-    bool at_home = false;  // the result goes straight to its target, and is read from there
-    int tail = 0;          // planes before front + tail are no longer read
-    bool reads_in_place = false;
-    double* partials = nullptr;
+    bool at_home;  // the result goes straight to its target, and is read from there
+    bool reads_in_place;
+    int tail;  // planes before front + tail are no longer read
+    double* partials;
   };
 
   Tiling tiling;
   std::span<const Stage> stages;
   Step steps[most_stages];
-  Storage in_place[most_in_place];  // arrays that are read with an overlap, and stored to
+  const Storage* in_place[most_in_place] = {};  // arrays that are read with an overlap, and stored to
+  void (*copy_kernel)(const Rows&) = nullptr;
   int in_place_count = 0;
   Index plane_count = 0;  // a bound on the planes of scratch memory in use
 
   Schedule(const Tiling& cut, std::span<const Stage> recorded) : tiling(cut), stages(recorded) {
     for (std::size_t s = 0; s < stages.size(); ++s) {
       const Stage& stage = stages[s];
-      steps[s].at_home = stage.stores() && stage.padded && stage.overlap == 0;
-      steps[s].tail = stage.overlap;
+      Step& step = steps[s] = {stage.stores() && stage.padded && stage.overlap == 0, false, stage.overlap, nullptr};
       for (const Source& source : std::span(stage.sources, stage.source_count)) {
         if (source.stage >= 0)
           steps[source.stage].tail = std::min(steps[source.stage].tail, stage.overlap - source.reach);
         else if (stage.overlap > 0 && note_if_stored(source.array))
-          steps[s].reads_in_place = true;
+          step.reads_in_place = true;
       }
     }
     for (std::size_t s = 0; s < stages.size(); ++s)
@@ -60,18 +60,19 @@ struct Schedule {
     return (rows * row_cells(extent[0], element) * element + 64) | 64;
   }
   Index border_bytes() const { return in_place_count > 0 ? Borders::bytes(tiling) : 0; }
+  Index stack_bytes() const { return round_up(plane_count * Index{sizeof(std::byte*)}, 64); }
   Index bytes_per_thread() const {
-    return in_place_count * border_bytes() + (plane_count + 1) * plane_bytes(tiling.largest, 8) + 8 * row_slack;
+    return in_place_count * border_bytes() + 2 * stack_bytes() + (plane_count + 1) * plane_bytes(tiling.largest, 8) +
+           8 * row_slack;
   }
 
  private:
   bool note_if_stored(const Storage& array) {
-    const auto is_it = [&](const Storage& other) { return other.data == array.data; };
-    if (std::none_of(stages.begin(), stages.end(), [&](const Stage& stage) { return is_it(stage.target); }))
-      return false;
-    if (std::any_of(in_place, in_place + in_place_count, is_it)) return true;
+    if (std::ranges::none_of(stages, [&](const Stage& stage) { return stage.target.data == array.data; })) return false;
+    for (int n = 0; n < in_place_count; ++n)
+      if (in_place[n]->data == array.data) return true;
     if (in_place_count == most_in_place) fail("a sweep updates more than ", most_in_place, " arrays in place");
-    in_place[in_place_count++] = array;
+    in_place[in_place_count++] = &array;
     return true;
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 
 #if defined(_OPENMP)
 #include <omp.h>
@@ -9,6 +10,8 @@
 #if defined(__SSE2__)
 #include <xmmintrin.h>
 #endif
+
+#include "fluidpde/core/macros.hpp"
 
 namespace fluidpde::detail {
 
@@ -27,6 +30,12 @@ class KernelArithmetic {
   unsigned callers_ = _mm_getcsr();
 #endif
 };
+
+// Asks at once for what another thread has just written. On a small grid, waiting for each cache line in turn would
+// take as long as the work.
+inline void fetch_shared(const void* first, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += 64) FLUIDPDE_PREFETCH(static_cast<const std::byte*>(first) + at);
+}
 
 // run(wanted, work) calls work(rank, size) once on each thread of a team of at most `wanted`; work must not throw.
 // Within it, barrier(size) waits for the whole team.

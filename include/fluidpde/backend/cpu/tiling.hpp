@@ -32,12 +32,14 @@ class Tiling {
     }
     if (threads > 1) choose_parts(threads);
 
-    const Index part_x = extent(0, parts[0]), row_bytes = layout.dim == 3 ? 4096 : 8192;
-    tiles[0] = std::clamp<Index>(part_x * widest / std::min(row_bytes, cache_bytes / 16), 1, most(0, parts[0]));
+    const Index part_x = extent(0, parts[0]), row_bytes = cache_bytes / (layout.dim == 3 ? 128 : 16);
+    tiles[0] = std::clamp<Index>(part_x * widest / row_bytes, 1, most(0, parts[0]));
     const Index row = extent(0, parts[0] * tiles[0]);
     if (layout.dim == 3) {
-      // Below four overlaps, recomputing costs more than the misses that it saves.
-      const Index rows = std::max<Index>(cache_bytes / (row * (held + 2 * widest)) - overlap, 4 * overlap + 4);
+      // Below ten overlaps, recomputing costs more than spilling into the shared cache does.
+      const Index in_cache = cache_bytes / (row * (held + 2 * widest));
+      const Index rows =
+          std::max<Index>({in_cache - overlap, std::min<Index>(10 * overlap, 8 * in_cache), 2 * overlap + 4});
       tiles[1] = std::min(ceil_div(extent(1, parts[1]), rows), most(1, parts[1]));
     }
     for (int a = 0; a < 3; ++a) {
@@ -46,7 +48,12 @@ class Tiling {
       closes_[a] = a != march && cuts == 1 && layout.wraps(a);
     }
     const Index plane_bytes = row * extent(cross, parts[cross] * tiles[cross]) * widest;
-    planes_per_step = std::clamp<Index>(std::min<Index>(16384, cache_bytes / 8) / plane_bytes, 1, window / 2);
+    planes_per_step = std::clamp<Index>(cache_bytes / 8 / plane_bytes, 1, window / 2);
+  }
+
+  // Whole planes, shared out by the caller.
+  explicit Tiling(const Layout& of) : layout(of), march(march_axis(of.dim)), cross(cross_axis(of.dim)) {
+    for (int a = 0; a < 3; ++a) closes_[a] = a != march && layout.wraps(a);
   }
 
   Index part_count() const { return parts[0] * parts[1] * parts[2]; }

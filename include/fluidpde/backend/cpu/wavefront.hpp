@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <span>
 
 #include "fluidpde/backend/cpu/borders.hpp"
@@ -20,9 +21,10 @@ class Wavefront {
   Wavefront(const Schedule& schedule, const Box& part, std::byte* scratch)
       : schedule_(schedule), tiling_(schedule.tiling), part_(part) {
     for (int n = 0; n < schedule.in_place_count; ++n, scratch += schedule.border_bytes()) {
-      borders_[n] = Borders(schedule.in_place[n], scratch);
-      borders_[n].save_around(tiling_, part);
+      borders_[n].emplace(*schedule.in_place[n], scratch).save_around(tiling_, part);
     }
+    for (Pool& pool : pools_)
+      pool.free = reinterpret_cast<std::byte**>(std::exchange(scratch, scratch + schedule.stack_bytes()));
     scratch_ = scratch + 64;
   }
 
@@ -45,15 +47,15 @@ class Wavefront {
     Window result;
   };
 
-  // Free planes of one element size, chained through their first bytes.
+  // A stack of the free planes of one element size.
   struct Pool {
-    std::byte* top;
-    Index plane_bytes;
+    std::byte** free;
+    Index count, plane_bytes;
   };
 
   void save_end_of(const Box& tile, int axis, Index t) {
     if (t + 1 == tiling_.tiles[axis]) return;
-    for (int n = 0; n < schedule_.in_place_count; ++n) borders_[n].save_end_of(tiling_, tile, axis, t);
+    for (int n = 0; n < schedule_.in_place_count; ++n) borders_[n]->save_end_of(tiling_, tile, axis, t);
   }
 
   void run_tile() {
@@ -61,8 +63,8 @@ class Wavefront {
     const Index3 extent{{tile_.extent(0), tile_.extent(1), tile_.extent(2)}};
     const Index3 first{{tile_.lo[0] - schedule_.margin(), march == 2 ? tile_.lo[1] - tiling_.overlap - 1 : 0, 0}};
     untouched_ = scratch_;
-    pools_[0] = {nullptr, schedule_.plane_bytes(extent, 4)};
-    pools_[1] = {nullptr, schedule_.plane_bytes(extent, 8)};
+    pools_[0] = {pools_[0].free, 0, schedule_.plane_bytes(extent, 4)};
+    pools_[1] = {pools_[1].free, 0, schedule_.plane_bytes(extent, 8)};
     const Index row_cells[2] = {schedule_.row_cells(extent[0], 4), schedule_.row_cells(extent[0], 8)};
 
     const std::size_t count = schedule_.stages.size();
@@ -99,14 +101,15 @@ class Wavefront {
       const bool walled = stage.ghosts != nullptr && march < tiling_.layout.dim && !tiling_.layout.periodic[march];
       const Index lo = walled && fresh.lo[march] == 0 ? progress.kept = -1 : fresh.lo[march];
       const Index hi = walled && end == tiling_.layout.cells[march] ? ++progress.done : end;
-      for (Index k = lo; k < hi; ++k) progress.result.plane(k) = acquire(stage.element);
+      acquire(progress.result, lo, hi, pools_[stage.element / 8]);
     }
     tiling_.for_each_piece(fresh, schedule_.steps[s].reads_in_place ? &tile_ : nullptr,
                            [&](const Box& piece, const Index3& at) { compute(s, piece, at); });
-    if (stage.ghosts != nullptr) {
-      if (stage.element == 4) GhostWriter<float>(tiling_, *stage.ghosts, progress.result).around(fresh);
-      if (stage.element == 8) GhostWriter<double>(tiling_, *stage.ghosts, progress.result).around(fresh);
-    }
+    if (stage.ghosts != nullptr)
+      tiling_.for_each_piece(fresh, nullptr, [&](const Box& piece, const Index3& at) {
+        reinterpret_cast<void (*)(const Fresh&)>(stage.ghost_kernel)(
+            {&tiling_, stage.ghosts, &progress.result, piece, at});
+      });
     if (in_scratch && stage.stores()) store(s, fresh);
 
     if (in_scratch && stage.last_reader < 0) release(s, front);
@@ -118,13 +121,7 @@ class Wavefront {
 
   void compute(std::size_t s, const Box& piece, const Index3& at) {
     const Stage& stage = schedule_.stages[s];
-    Rows block;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel reads only the operands that are set
-    block.stage = &stage;
-    block.first = at;
-    block.cells = piece.extent(0);
-    block.rows = piece.extent(tiling_.cross);
-    block.planes = piece.extent(tiling_.march);
-    block.first_plane = piece.lo[tiling_.march];
+    Rows block = rows_of(stage, piece, at);
     for (int n = 0; n < stage.source_count; ++n) {
       const Source& source = stage.sources[n];
       const Storage* saved = source.stage < 0 && schedule_.steps[s].reads_in_place && !tile_.contains(piece)
@@ -136,7 +133,7 @@ class Wavefront {
       block.in[n].reach = source.reach;
     }
     if (stage.has_result()) block.out = result_of(s, piece.lo);
-    if (stage.kind == Stage::Kind::reduce) block.out = partials_of(s, at);
+    if (stage.reduces()) block.out = partials_of(s, at);
     reinterpret_cast<void (*)(const Rows&)>(stage.kernel)(block);
   }
 
@@ -147,17 +144,28 @@ class Wavefront {
     const Box box =
         tile_.with(march, std::max(fresh.lo[march], tile_.lo[march]), std::min(fresh.hi[march], tile_.hi[march]));
     if (box.empty()) return;
-    const Operand from = result_of(s, box.lo), to = operand(stage.target, box.lo);
-    for (Index k = 0; k < box.extent(march); ++k)
-      for (Index j = 0; j < box.extent(tiling_.cross); ++j)
-        std::memcpy(to.first + k * to.plane_stride + j * to.row_stride,
-                    progress_[s].result.plane(box.lo[march] + k) + from.offset + j * from.row_stride,
-                    box.extent(0) * stage.element);
+    Rows block = rows_of(stage, box, box.lo);
+    block.cells *= stage.element;
+    block.in[0] = result_of(s, box.lo);
+    block.out = operand(stage.target, box.lo);
+    schedule_.copy_kernel(block);
+  }
+
+  // The operands are left for the caller to set.
+  Rows rows_of(const Stage& stage, const Box& box, const Index3& at) const {
+    Rows block;
+    block.stage = &stage;
+    block.first = at;
+    block.cells = box.extent(0);
+    block.rows = box.extent(tiling_.cross);
+    block.planes = box.extent(tiling_.march);
+    block.first_plane = box.lo[tiling_.march];
+    return block;
   }
 
   const Storage* find(const Storage& array, const Box& piece) const {
     for (int n = 0; n < schedule_.in_place_count; ++n)
-      if (borders_[n].array().data == array.data) return borders_[n].find(piece);
+      if (borders_[n]->array().data == array.data) return borders_[n]->find(piece);
     return nullptr;
   }
 
@@ -185,29 +193,29 @@ class Wavefront {
     return operand(Storage::of(Strided<double>::dense(schedule_.steps[s].partials, blocks)), cell);
   }
 
-  std::byte* acquire(Index element) {
-    Pool& pool = pools_[element / 8];
-    if (pool.top == nullptr) return std::exchange(untouched_, untouched_ + pool.plane_bytes);
-    std::byte* plane = pool.top;
-    std::memcpy(&pool.top, plane, sizeof(std::byte*));
-    return plane;
+  void acquire(Window& result, Index first, Index end, Pool& pool) {
+    const Index reused = std::min(end - first, pool.count);
+    std::byte* const* const free = pool.free + (pool.count -= reused);
+    for (Index n = 0; n < reused; ++n) result.plane(first + n) = free[n];
+    for (Index k = first + reused; k < end; ++k)
+      result.plane(k) = std::exchange(untouched_, untouched_ + pool.plane_bytes);
   }
 
   void release(std::size_t s, Index front) {
     Progress& progress = progress_[s];
     Pool& pool = pools_[schedule_.stages[s].element / 8];
-    for (const Index end = std::min(front + schedule_.steps[s].tail, progress.done); progress.kept < end;
-         ++progress.kept) {
-      std::byte* plane = progress.result.plane(progress.kept);
-      std::memcpy(plane, &pool.top, sizeof(std::byte*));
-      pool.top = plane;
-    }
+    const Index first = progress.kept, count = std::min(front + schedule_.steps[s].tail, progress.done) - first;
+    if (count <= 0) return;
+    std::byte** const free = pool.free + pool.count;
+    for (Index n = 0; n < count; ++n) free[n] = progress.result.plane(first + n);
+    pool.count += count;
+    progress.kept += count;
   }
 
   const Schedule& schedule_;
   const Tiling& tiling_;
   Box part_, tile_;
-  Borders borders_[Schedule::most_in_place];
+  std::optional<Borders> borders_[Schedule::most_in_place];
   std::byte *scratch_, *untouched_ = nullptr;
   Pool pools_[2] = {};
   Progress progress_[most_stages];

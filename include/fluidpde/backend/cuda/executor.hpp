@@ -102,6 +102,16 @@ class Executor<Cuda> {
     });
   }
 
+  // Neither needs a kernel of its own here.
+  template <int D, Precision T, class Recorded>
+  static Stage::Kernel in_place_kernel() {
+    return nullptr;
+  }
+  template <int D, Precision T>
+  static Stage::Kernel ghost_kernel() {
+    return nullptr;
+  }
+
   int depth(const Layout& /*layout*/) const { return 8; }
 
   // A chain of stencils takes turns between two results; a solver keeps a third, its right-hand side.

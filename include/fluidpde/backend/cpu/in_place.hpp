@@ -1,0 +1,155 @@
+// One stencil applied to an array in place: a single explicit step, which has no other stages to share its pass with.
+//
+// The wavefront would copy the array's planes and then compute, so that neither hides the other's waits. Here the one
+// loop that computes a row also saves the row ahead of it, into a ring of three planes. The bits are the same.
+#pragma once
+
+#include <cstring>
+#include <utility>
+
+#include "fluidpde/backend/cpu/ghosts.hpp"
+
+namespace fluidpde::detail {
+
+// One thread's planes.
+class Slab {
+ public:
+  const Tiling* tiling;
+  const Stage *load, *stencil;
+  Box box;
+  double* check;  // becomes a number that is finite if all results are
+
+  static Index row_cells(const Layout& layout, Index element) { return round_up(layout.cells[0] + 2, 64 / element); }
+  static Index plane_bytes(const Layout& layout, Index element) {
+    return ((layout.dim == 3 ? layout.cells[1] + 2 : 1) * row_cells(layout, element) * element + 64) | 64;
+  }
+  static Index bytes(const Layout& layout, Index element) { return 4 * plane_bytes(layout, element) + 8 * row_slack; }
+
+  // Whether a sweep is just: load an array, apply one stencil, store it there, and perhaps check it.
+  static bool suits(const Layout& layout, std::span<const Stage> stages) {
+    return (stages.size() == 2 || (stages.size() == 3 && stages[2].kind == Stage::Kind::check)) &&
+           stages[0].kind == Stage::Kind::copy && stages[1].in_place_kernel != nullptr && stages[1].padded &&
+           stages[1].target.data == stages[0].sources[0].array.data && layout.dim > 1 &&
+           layout.owned.count() == layout.cells[0] * layout.cells[1] * layout.cells[2];
+  }
+
+  std::byte* scratch;
+  std::byte* ring(Index n) const { return scratch + 64 + n * plane_bytes(tiling->layout, stencil->element); }
+
+  // Ring planes 0 and 3 are the old ones next to the slab. No thread may start before all slabs have them.
+  void save_borders() const {
+    const Index n = tiling->layout.cells[tiling->march], lo = box.lo[tiling->march], hi = box.hi[tiling->march];
+    const bool periodic = tiling->layout.periodic[tiling->march];
+    if (lo > 0 || periodic) copy_plane((lo + n - 1) % n, ring(0));
+    if (hi < n || periodic) copy_plane(hi % n, ring(3));
+  }
+
+  // Fills the window for the first plane, and ring plane 3 if it lies beyond a wall.
+  FLUIDPDE_NOINLINE void start(Window& old) const {
+    const Index n = tiling->layout.cells[tiling->march], lo = box.lo[tiling->march];
+    old.first = {{0, tiling->march == 2 ? -1 : 0, 0}};
+    old.row_cells = row_cells(tiling->layout, stencil->element);
+    if (box.hi[tiling->march] == n && !tiling->layout.periodic[tiling->march]) {
+      old.plane(n - 2) = ring(n == 1 ? 0 : 1), old.plane(n - 1) = ring(2), old.plane(n) = ring(3);
+      copy_plane(n - 1, ring(2));
+      write_ghosts(old, n - 1);
+    }
+    old.plane(lo - 1) = ring(0), old.plane(lo) = ring(1), old.plane(lo + 1) = ring(2);
+    copy_plane(lo, ring(1));
+    write_ghosts(old, lo);
+  }
+
+  void write_ghosts(Window& old, Index k) const {
+    const Box plane = box.layer(tiling->march, k);
+    reinterpret_cast<void (*)(const Fresh&)>(load->ghost_kernel)({tiling, load->ghosts, &old, plane, plane.lo});
+  }
+
+ private:
+  void copy_plane(Index k, std::byte* to) const {
+    const Layout& layout = tiling->layout;
+    const Index element = stencil->element, row_bytes = row_cells(layout, element) * element;
+    for (Index j = 0; j < layout.cells[tiling->cross]; ++j)
+      std::memcpy(to + (layout.dim == 3 ? j + 1 : 0) * row_bytes,
+                  stencil->target.address(shifted(shifted({}, tiling->cross, j), tiling->march, k)),
+                  layout.cells[0] * element);
+  }
+};
+
+// The input that is updated comes from the ring; the others are arrays.
+template <int D, Precision T>
+struct SlabReader {
+  const Stage& stage;
+  Planes<D, T> old;
+  Index3 first;
+
+  FLUIDPDE_INLINE Planes<D, T> open(Slot<T, true> /*slot*/) const { return old; }
+  template <Precision U>
+  FLUIDPDE_INLINE Planes<D, U> open(Slot<U, false> slot) const {
+    const Source& source = stage.sources[slot.index];
+    const U* centre = &source.array.as<const U>()(first);
+    return {centre, centre, centre + source.reach * source.array.stride[D - 1], source.array.stride[1]};
+  }
+  FLUIDPDE_INLINE Same<double> open(Scalar scalar) const { return {*scalar.address}; }
+  FLUIDPDE_INLINE Index3 open(Position /*position*/) const { return first; }
+};
+
+template <int D, Precision T, class Recorded>
+struct InPlaceRows {
+  using Arguments = Slab;
+
+  template <int Bytes>
+  static FLUIDPDE_INLINE void run(const Slab& slab) {
+    const auto bound = slab.stencil->unpack<Recorded>();
+    march<Bytes>(slab, bound.functor, bound.inputs);
+  }
+
+ private:
+  template <int Bytes, class F, std::size_t... I, class... Inputs>
+  static FLUIDPDE_INLINE void march(const Slab& slab, const F functor,
+                                    const Items<std::index_sequence<I...>, Inputs...> inputs) {
+    Window ring;
+    slab.start(ring);
+    const Layout& layout = slab.tiling->layout;
+    const Strided<T> u = slab.stencil->target.as<T>();
+    const RowEnd<T> lower(layout, *slab.load->ghosts, 0), upper(layout, *slab.load->ghosts, 1);
+    const Index n = layout.cells[0], rows = D == 3 ? layout.cells[1] : 1, stride = ring.row_cells,
+                hi = slab.box.hi[D - 1];
+    const auto first_row = [&](Index plane) { return reinterpret_cast<T*>(slab.ring(plane)) + (D == 3 ? stride : 0); };
+    T *below = first_row(0), *centre = first_row(1), *above = first_row(2), *const last = first_row(3);
+    LaneSum<T, Bytes> check;
+
+    for (Index k = slab.box.lo[D - 1]; k < hi; ++k) {
+      const SlabReader<D, T> reader{*slab.stencil, {below, centre, above, stride}, shifted({}, D - 1, k)};
+      T* const out = &u(reader.first);
+      const bool inner = k + 1 < hi;
+      for (Index j = 0; j < rows; ++j) {
+        row<Bytes>(functor, n, inner ? out + u.stride[D - 1] + j * u.stride[1] : last + j * stride, above + j * stride,
+                   out + j * u.stride[1], check,
+                   moved(opened(reader, static_cast<const Item<I, Inputs>&>(inputs).item), 0, j)...);
+        if (D == 2 && inner) lower.write(above, k + 1, 0), upper.write(above, k + 1, 0);
+      }
+      if (D == 3 && inner) {
+        ring.plane(k + 1) = reinterpret_cast<std::byte*>(above - stride);
+        ring.plane(k + 2) = reinterpret_cast<std::byte*>(below - stride);  // in case it is written as a wall's ghosts
+        slab.write_ghosts(ring, k + 1);
+      }
+      below = std::exchange(centre, std::exchange(above, below));
+    }
+    *slab.check = check.total();
+  }
+
+  template <int Bytes, class F, class... In>
+  static FLUIDPDE_INLINE void row(const F functor, Index cells, const T* ahead, T* saved, T* out,
+                                  LaneSum<T, Bytes>& check, const In... in) {
+    constexpr Index lanes = Bytes / sizeof(T);
+    const Index n = (cells + lanes - 1) & -lanes;
+    FLUIDPDE_INDEPENDENT
+    for (Index i = 0; i < n; ++i) {
+      saved[i] = ahead[i];
+      out[i] = static_cast<T>(functor(moved(in, i, 0)...));
+    }
+    check.add(cells, [=](Index i) FLUIDPDE_INLINE_LAMBDA { return Finite<T>::shrink * out[i]; });
+  }
+};
+
+}  // namespace fluidpde::detail
