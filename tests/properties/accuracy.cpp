@@ -172,10 +172,10 @@ TEST_CASE("an insulated box keeps its heat to round-off, whatever the step and t
                                 .coefficient = varying ? random.values(mesh.count(), 0.5, 2) : Value(1),
                                 .capacity = capacity,
                                 .stopping = {.tolerance = 1e-3}};
-          const Values end = setup.diffusion(problem, scheme)->after(start, {steps * stable_step(mesh), 2});
+          const Values end = setup.diffusion(problem, scheme)->after(start, {steps * stable_step(mesh), 3});
           INFO(std::string(name_of(scheme)), ", ", steps, " stable steps at once, varying ", varying);
-          // Each of two steps rounds the diagonal, the increment and the sum, all of order 1.
-          CHECK(std::abs(dot(capacity, end) - dot(capacity, start)) <= 6 * setup.epsilon() * sum(capacity));
+          // Each of three steps rounds the diagonal, the increment and the sum, all of order 1.
+          CHECK(std::abs(dot(capacity, end) - dot(capacity, start)) <= 9 * setup.epsilon() * sum(capacity));
           CHECK((mesh.count() == 1 || distance(end, start) > 0));
         }
   });

@@ -51,6 +51,14 @@ TEST_CASE("a Poisson solve agrees with a dense one, from any first guess") {
       40, 10);
 }
 
+TEST_CASE("a direct solve reaches round-off from a first guess that an iteration would accept") {
+  for_each_setup([](const Setup& setup) {
+    if (!setup.direct()) return;
+    const Problem problem{.mesh = Mesh::cube(1, 2), .decay = 100, .source = 100, .sides = {{Kind::dirichlet, 1}}};
+    check_poisson(setup, *setup.poisson(problem), problem, Values(2, 1 + setup.tolerance() / 2));
+  });
+}
+
 TEST_CASE("each integrator's steps agree with dense ones") {
   for_each_seed(
       [](const Setup& setup, Random& random, const Mesh& mesh) {

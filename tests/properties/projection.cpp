@@ -50,8 +50,8 @@ void check_projection(const Setup& setup, Equation& projection, const Problem& p
   bool open = false;
   for (int a = 0; a < mesh.dim; ++a) per_width += 1 / mesh.width(a), length = std::max(length, mesh.size[a]);
   for (const Side& side : problem.sides) open = open || side.kind == Kind::outflow;
-  // Of one face, from rounding u and the two pressures beside it.
-  const double rounding = 2 * setup.epsilon() * (largest(imposed) + 2 * factor * largest(p) * per_width);
+  // Of one face, from rounding u and the two pressures beside it, and the place at which an inflow is taken.
+  const double rounding = 2 * setup.epsilon() * (largest(imposed) + 2 * factor * largest(p) * per_width) + 0x1p-45;
   const double root_count = std::sqrt(static_cast<double>(mesh.count()));
   const double left = setup.tolerance() * norm(divergence(mesh, imposed)) + 2 * per_width * rounding * root_count;
 

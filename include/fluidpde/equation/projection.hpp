@@ -123,7 +123,10 @@ class Projection {
 
   void set_boundary(const FlowBoundary<D>& boundary) {
     detail::FlowWalls<G> walls(grid(), boundary, name);
+    const bool was_closed = medium_.matrix().closed();
     medium_.set_boundary(walls.pressure_boundary());
+    // An open box's pressure may be nearly constant, and in a closed one its best multiple would then be huge.
+    if (medium_.matrix().closed() && !was_closed) has_pressure_ = false;
     walls_ = std::move(walls);
     prepare();
   }

@@ -30,6 +30,7 @@ struct Stopping {
       stopping.max_iterations = most, stopping.fixed_iterations = fixed;
     } else {
       stopping.direct = true;
+      stopping.tolerance = epsilon<Real>;  // so it keeps a first guess only if it could do no better
       stopping.measured = policy.measure_residual;
     }
     return stopping;
