@@ -24,10 +24,10 @@ template <class G>
 G grid_of(const Mesh& mesh, const Tuning& tuning = {}) {
   typename G::Backend backend;
   if constexpr (G::Backend::on_host)
-    backend = {.threads = tuning.threads,
-               .cells_per_thread = tuning.cells_per_thread,
-               .cache_bytes = tuning.cache_bytes,
-               .fused_stages = tuning.fused_stages};
+    backend = typename G::Backend{.threads = tuning.threads,
+                                  .cells_per_thread = tuning.cells_per_thread,
+                                  .cache_bytes = tuning.cache_bytes,
+                                  .fused_stages = tuning.fused_stages};
   return G({.cells = leading<G::dim>(mesh.cells),
             .size = leading<G::dim>(mesh.size),
             .origin = leading<G::dim>(mesh.origin),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <type_traits>
 
 #include "fluidpde/grid/velocity.hpp"
 
@@ -31,7 +32,7 @@ struct Interpolate {
 
 // A point on a periodic axis may lie in any period.
 template <StructuredGrid G>
-double sample(const detail::Values<G>& u, const Point<G::dim>& point) {
+double sample(const detail::Values<G>& u, const std::type_identity_t<Point<G::dim>>& point) {
   using Real = typename G::Real;
   const G& grid = u.grid();
   detail::Interpolate<Real> interpolate{u.array().cells()};
@@ -54,7 +55,7 @@ double sample(const detail::Values<G>& u, const Point<G::dim>& point) {
 }
 
 template <StructuredGrid G>
-std::array<double, G::dim> sample(const Velocity<G>& u, const Point<G::dim>& point) {
+std::array<double, G::dim> sample(const Velocity<G>& u, const std::type_identity_t<Point<G::dim>>& point) {
   std::array<double, G::dim> result{};
   for (int a = 0; a < G::dim; ++a) result[a] = sample(u.component(a), point);
   return result;
