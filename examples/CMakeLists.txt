@@ -19,3 +19,8 @@ add_custom_target(demo
                   COMMAND projection --output "${pictures}"
                   COMMAND "${CMAKE_COMMAND}" -E echo "The pictures are in ${pictures}"
                   USES_TERMINAL VERBATIM)
+
+# The peaks that an independent computation gives on 80 cells.
+add_test(NAME example.stability.peaks COMMAND stability --output "${pictures}")
+set_tests_properties(example.stability.peaks PROPERTIES PASS_REGULAR_EXPRESSION
+                     "0\\.496802 +0\\.4933\n.*0\\.423697 .*0\\.248433 +[0-9.]+e\\+[0-9]+ .*stability limit of 0\\.5;")

@@ -46,19 +46,24 @@ template <Precision T, Backend B>
 class Array {
  public:
   Array() = default;
+  FLUIDPDE_NOINLINE Array(const Array&) = default;
+  FLUIDPDE_NOINLINE Array(Array&&) noexcept = default;
+  FLUIDPDE_NOINLINE Array& operator=(const Array&) = default;
+  FLUIDPDE_NOINLINE Array& operator=(Array&&) noexcept = default;
+  FLUIDPDE_NOINLINE ~Array() = default;
 
   // Zeros on the owned box and, where the layout is split, on a halo of the given depth.
-  Array(const B& backend, const Layout& layout, Index halo = 0)
+  FLUIDPDE_COLD Array(const B& backend, const Layout& layout, Index halo = 0)
       : Array(backend, layout, layout.with_halo(halo), /*one_row=*/false) {}
 
   // The same value everywhere, stored as one row. It can only be read.
-  static Array constant(const B& backend, const Layout& layout, T value) {
+  FLUIDPDE_COLD static Array constant(const B& backend, const Layout& layout, T value) {
     Array array(backend, layout, layout.with_halo(row_slack), /*one_row=*/true);
     if (value != 0) array.fill(value);
     return array;
   }
 
-  void fill(T value) {
+  FLUIDPDE_NOINLINE void fill(T value) {
     for_each(backend(), is_constant() ? stored_.layer(1, 0).layer(2, 0) : stored_, Fill<T>{cells(), value});
   }
 

@@ -44,19 +44,27 @@ class Resident {
   }
 
   // The address is for the backend; the host must not read through it.
-  State* operator->() const { return state_.data(); }
+  State* address() const { return state_.data(); }
+  State* operator->() const { return address(); }
 
   // Runs change(state) where the state lies.
   template <std::invocable<State&> F>
   void update(const F& change) {
-    for_each(state_.backend(), Box{}, Change<F>{state_.data(), change});
+    if constexpr (B::on_host)
+      change(*state_.data());
+    else
+      for_each(state_.backend(), Box{}, Change<F>{state_.data(), change});
   }
 
   // Waits for the device.
   State fetch() const {
-    State state{};
-    state_.download(&state);
-    return state;
+    if constexpr (B::on_host) {
+      return *state_.data();
+    } else {
+      State state{};
+      state_.download(&state);
+      return state;
+    }
   }
 
   template <class F>

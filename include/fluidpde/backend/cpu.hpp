@@ -34,14 +34,14 @@ struct BasicCpu {
   }
 
   // Each thread zeroes its share, which places those pages near it.
-  void* allocate(std::size_t bytes) const {
+  FLUIDPDE_NOINLINE void* allocate(std::size_t bytes) const {
     auto* start = static_cast<std::byte*>(detail::allocate_host(bytes));
     in_shares(bytes, [&](std::size_t first, std::size_t count) { std::memset(start + first, 0, count); });
     return start;
   }
   void release(void* start) const noexcept { detail::release_host(start); }
 
-  void copy(void* to, const void* from, std::size_t bytes) const {
+  FLUIDPDE_NOINLINE void copy(void* to, const void* from, std::size_t bytes) const {
     in_shares(bytes, [&](std::size_t first, std::size_t count) {
       std::memcpy(static_cast<std::byte*>(to) + first, static_cast<const std::byte*>(from) + first, count);
     });

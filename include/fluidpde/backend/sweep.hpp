@@ -31,7 +31,7 @@ struct Value {
 };
 
 template <Precision T, Backend B>
-Cells<T> cells_of(const Array<T, B>& array) {
+FLUIDPDE_NOINLINE Cells<T> cells_of(const Array<T, B>& array) {
   return {{-1, 0, Storage::of(array.cells())}};
 }
 
@@ -44,7 +44,7 @@ Cells<T> faces_of(const Array<T, B>& array) {
 template <Backend B, int D>
 class Sweep {
  public:
-  explicit Sweep(const B& backend) : executor_(backend), stages_(most_stages) {}
+  FLUIDPDE_COLD explicit Sweep(const B& backend) : executor_(backend), stages_(most_stages) {}
 
   // Sets scratch memory aside, so that sweeps over this layout or a smaller one allocate nothing. `in_place` is for
   // sweeps that read neighbours of an array and also store to it; `element` is the size of the widest result.
@@ -53,14 +53,14 @@ class Sweep {
   // How many repetitions of one stencil are best put in one sweep.
   int depth(const Layout& layout) const { return executor_.depth(layout); }
 
-  void over(const Layout& layout) {
+  FLUIDPDE_NOINLINE void over(const Layout& layout) {
     layout_ = layout;
     count_ = 0;
   }
 
   // result = T(functor(accessors...)) in every cell.
   template <Precision T, class F, class... Inputs>
-  Cells<T> map(const F& functor, const Inputs&... inputs) {
+  FLUIDPDE_NOINLINE Cells<T> map(const F& functor, const Inputs&... inputs) {
     Stage& stage = append(Stage::Kind::map, sizeof(T));
     using Recorded = decltype(record(stage, functor, inputs...));
     record(stage, functor, inputs...);
@@ -87,7 +87,7 @@ class Sweep {
 
   // A result with its neighbours. Beyond a wall they follow `ghosts`, which must last until run().
   template <Precision T>
-  Near<T> near(const Cells<T>& cells, const Ghosts& ghosts) {
+  FLUIDPDE_NOINLINE Near<T> near(const Cells<T>& cells, const Ghosts& ghosts) {
     const int stage = cells.stage < 0 ? load(cells).stage : cells.stage;
     stages_[stage].ghosts = &ghosts;
     stages_[stage].ghost_kernel = Executor<B>::template ghost_kernel<D, T>();
@@ -95,7 +95,7 @@ class Sweep {
   }
 
   template <Precision T>
-  void store(Cells<T> cells, Array<T, B>& array) {
+  FLUIDPDE_NOINLINE void store(Cells<T> cells, Array<T, B>& array) {
     if (cells.stage < 0 || stages_[cells.stage].stores()) cells = load(cells);
     Stage& stage = stages_[cells.stage];
     stage.target = Storage::of(array.cells());
@@ -118,7 +118,7 @@ class Sweep {
 
   // Folds term(accessors...) over the owned cells into *result, in the backend's memory. The order is fixed.
   template <Fold How, class F, class... Inputs>
-  void reduce(double* result, const F& term, const Inputs&... inputs) {
+  FLUIDPDE_NOINLINE void reduce(double* result, const F& term, const Inputs&... inputs) {
     Stage& stage = append(Stage::Kind::reduce, 0);
     using Recorded = decltype(record(stage, term, inputs...));
     record(stage, term, inputs...);
@@ -134,7 +134,7 @@ class Sweep {
     stages_[count_ - 1].kind = Stage::Kind::check;
   }
 
-  void run() {
+  FLUIDPDE_NOINLINE void run() {
     for (std::size_t s = count_; s-- > 0;)
       for (const Source& source : std::span(stages_[s].sources, stages_[s].source_count)) {
         if (source.stage < 0) continue;
@@ -148,7 +148,7 @@ class Sweep {
   }
 
  private:
-  Stage& append(Stage::Kind kind, Index element) {
+  FLUIDPDE_NOINLINE Stage& append(Stage::Kind kind, Index element) {
     if (count_ == most_stages) fail("a sweep has more than ", most_stages, " stages");
     Stage& stage = stages_[count_++];
     stage.kind = kind;
@@ -183,7 +183,7 @@ class Sweep {
     return bound;
   }
 
-  static int add_source(Stage& stage, const Source& source) {
+  FLUIDPDE_NOINLINE static int add_source(Stage& stage, const Source& source) {
     if (stage.source_count == Stage::most_sources) fail("a stage has more than ", Stage::most_sources, " inputs");
     stage.sources[stage.source_count] = source;
     return stage.source_count++;

@@ -7,6 +7,7 @@
 #define FLUIDPDE_HOST_DEVICE
 #endif
 
+// FLUIDPDE_COLD marks code that runs once or per call, not per cell. Compiling it for size saves users seconds.
 #if defined(__GNUC__)
 #define FLUIDPDE_INLINE inline __attribute__((always_inline))
 #define FLUIDPDE_INLINE_LAMBDA __attribute__((always_inline))

@@ -15,7 +15,7 @@ double fold_over(const Array<T, B>& array, const Term& term, const Inputs&... in
   Sweep<B, D> sweep(array.backend());
   const Resident<double, B> result(array.backend());
   sweep.over(array.layout());
-  sweep.template reduce<How>(result.operator->(), term, inputs...);
+  sweep.template reduce<How>(result.address(), term, inputs...);
   sweep.run();
   return result.fetch();
 }

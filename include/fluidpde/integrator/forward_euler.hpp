@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <limits>
+#include <optional>
 
 #include "fluidpde/core/report.hpp"
 #include "fluidpde/integrator/balance.hpp"
@@ -30,17 +31,16 @@ class ExplicitStepper {
   }
 
   void prepare(Balance<G>& balance) {
-    if (!balance.medium.matrix_varies_in_time()) refresh(balance.medium);
+    if (balance.medium.matrix_varies_in_time()) return;
+    refresh(balance.medium);
+    gershgorin_limit(balance.medium);
   }
 
-  // The largest stable step, by Gershgorin's bound.
+  // The largest stable step.
   double limit(Balance<G>& balance, double t) {
-    if (balance.medium.matrix_varies_in_time()) {
-      balance.medium.at_time(t);
-      balance.medium.capacity_at_time(t);
-      refresh(balance.medium);
-    }
-    return limit_;
+    balance.medium.at_time(t);
+    follow(balance.medium, t);
+    return gershgorin_limit(balance.medium);
   }
 
   Report step(Balance<G>& balance, Field<G>& u, double t, double dt, Index count) {
@@ -53,8 +53,9 @@ class ExplicitStepper {
     for (Index pass = 0, done = 0; pass < passes; ++pass) {
       const auto steps = static_cast<int>((count + pass) / passes);
       const auto time = [&](int s) { return t + static_cast<double>(done + s) * dt; };
-      require_stable(dt, limit(balance, time(0)));
       for (int s = 0; s < (moving_walls ? steps : 1); ++s) walls_[s] = balance.at_time(time(s), s);
+      follow(balance.medium, time(0));
+      require_stable(balance.medium, dt);
 
       sweep.over(layout);
       Cells<Real> next = cells_of(u.array());
@@ -63,18 +64,35 @@ class ExplicitStepper {
       done += steps;
       // A NaN never goes away, so one look at the end would do; one in 16 passes spares a doomed run its time.
       const bool check = done == count || pass % 16 == 15;
-      if (check) sweep.check_finite(measured_.operator->(), next);
+      if (check) sweep.check_finite(measured_.address(), next);
       sweep.run();
-      if (check) u.grid().backend().require_finite(measured_.operator->(), field_not_finite);
+      if (check) u.grid().backend().require_finite(measured_.address(), field_not_finite);
     }
     return {};
   }
 
  private:
+  void follow(Medium<G>& medium, double t) {
+    if (!medium.matrix_varies_in_time()) return;
+    medium.capacity_at_time(t);
+    refresh(medium);
+  }
+
   void refresh(Medium<G>& medium) {
+    limit_.reset();
     medium.set_shift(0);
+    if (medium.capacity().uniform()) return;
+    SweepOn<G>& sweep = medium.sweep();
+    sweep.over(inverse_capacity_.layout());
+    sweep.store(sweep.template map<Real>(Quotient<Real>{}, Same<Real>{1}, medium.capacity().cells()),
+                inverse_capacity_);
+    sweep.run();
+  }
+
+  // No eigenvalue of A / capacity is above the largest sum of magnitudes in one of its rows.
+  double gershgorin_limit(Medium<G>& medium) {
+    if (limit_) return *limit_;
     const OperatorOn<G>& A = medium.matrix();
-    const Sampled<G>& capacity = medium.capacity();
     double largest = A.k[D];
     if (A.uniform) {
       for (int a = 0; a < D; ++a) largest += A.k[a] * (A.layout.cells[a] > 1 ? 4 : A.leak(a, 0) + A.leak(a, 1));
@@ -82,21 +100,23 @@ class ExplicitStepper {
       SweepOn<G>& sweep = medium.sweep();
       Ghosts walls{};
       sweep.over(A.layout);
-      if (!capacity.uniform())
-        sweep.store(sweep.template map<Real>(Quotient<Real>{}, Same<Real>{1}, capacity.cells()), inverse_capacity_);
-      const Cells<Real> rates =
-          sweep.template map<Real>(Quotient<Real>{}, A.row_sums(sweep, true, walls), capacity.cells());
-      sweep.template reduce<Largest>(measured_.operator->(), Magnitude<Real>{}, rates);
+      sweep.template reduce<Largest>(measured_.address(), Product<double>{}, A.row_sums(sweep, true, walls),
+                                     cells_of(inverse_capacity_));
       sweep.run();
       largest = measured_.fetch();
     }
-    limit_ = largest > 0 ? 2 * capacity.factor() / (largest * medium.unit()) : std::numeric_limits<double>::max();
+    return *(limit_ = largest > 0 ? 2 * medium.capacity().factor() / (largest * medium.unit())
+                                  : std::numeric_limits<double>::max());
   }
 
-  void require_stable(double dt, double limit) const {
+  void require_stable(Medium<G>& medium, double dt) {
+    // A bound from the extremes of the data spares a pass over it, and a wait for the device.
+    double largest = medium.decay().most();
+    for (int a = 0; a < D; ++a) largest += 4 * medium.matrix().k[a] * medium.unit();
+    if (allow_unstable_ || dt * largest <= 2 * medium.capacity().least()) return;
     // A dt that is meant to be the limit may be a rounding above it.
-    if (allow_unstable_ || dt * (1 - 8 * epsilon<Real>) <= limit) return;
-    fail("ForwardEuler: dt = ", dt, " is above this problem's stability limit of ", limit,
+    if (dt * (1 - 8 * epsilon<Real>) <= gershgorin_limit(medium)) return;
+    fail("ForwardEuler: dt = ", dt, " is above this problem's stability limit of ", *limit_,
          "; reduce dt, use an implicit integrator such as TrBdf2, or set .allow_unstable = true");
   }
 
@@ -118,7 +138,7 @@ class ExplicitStepper {
   }
 
   bool allow_unstable_;
-  double limit_ = 0;
+  std::optional<double> limit_;
   ArrayOn<G> inverse_capacity_;
   Resident<double, typename G::Backend> measured_;
   std::array<Ghosts, SideValues<G>::slots> walls_{};

@@ -51,7 +51,7 @@ class DefectCorrection {
   static constexpr bool on_host = A::BackendType::on_host;
 
  public:
-  DefectCorrection(const S& policy, const A& matrix, Sweep& sweep)
+  FLUIDPDE_COLD DefectCorrection(const S& policy, const A& matrix, Sweep& sweep)
       : stopping_(Stopping::of<Real>(policy)),
         method_(policy, matrix),
         ledger_(matrix.backend),
@@ -60,7 +60,7 @@ class DefectCorrection {
   }
 
   // Adds the sums that a solve needs of b to the sweep that makes it.
-  void survey(Sweep& sweep, const Cells<Real>& b) {
+  FLUIDPDE_NOINLINE void survey(Sweep& sweep, const Cells<Real>& b) {
     sweep.template reduce<Add>(&ledger_->sum, Product<double>{}, Same<double>{1}, b);
     sweep.template reduce<Add>(&ledger_->magnitude, Magnitude<double>{}, b);
     sweep.template reduce<Add>(&ledger_->square, Product<double>{}, b, b);
@@ -71,8 +71,8 @@ class DefectCorrection {
   typename A::Array& spare() { return x_; }
 
   // The stage  source * b - A u,  with the walls' values and with or without A's diagonal.
-  Cells<Real> defect_stage(Sweep& sweep, const A& matrix, const Cells<Real>& u, const Ghosts& walls,
-                           const Cells<Real>& b, double source, bool with_diagonal) {
+  FLUIDPDE_NOINLINE Cells<Real> defect_stage(Sweep& sweep, const A& matrix, const Cells<Real>& u, const Ghosts& walls,
+                                             const Cells<Real>& b, double source, bool with_diagonal) {
     return defect<Real>(sweep, matrix, u, Scalar{&ledger_->zero}, walls, b, source, Scalar{&ledger_->zero},
                         Scalar{&ledger_->one}, with_diagonal);
   }
@@ -118,7 +118,7 @@ class DefectCorrection {
   }
 
   // The stage that gives the last solve's answer.
-  Cells<Real> solution(Sweep& sweep, const A& matrix) {
+  FLUIDPDE_NOINLINE Cells<Real> solution(Sweep& sweep, const A& matrix) {
     return sweep.template map<Real>(Sum<double>{}, iterate(matrix), Scalar{&ledger_->offset});
   }
 
@@ -138,7 +138,7 @@ class DefectCorrection {
             matrix.count(), matrix.diagonal.is_constant() ? matrix.k[D] : 0};
   }
 
-  void weigh(Sweep& sweep, const A& matrix, const Cells<Real>& x) {
+  FLUIDPDE_NOINLINE void weigh(Sweep& sweep, const A& matrix, const Cells<Real>& x) {
     if (matrix.diagonal.is_constant() || matrix.singular())
       sweep.template reduce<Add>(&ledger_->weighted_sum, Product<double>{}, Same<double>{1}, x);
     else
@@ -169,15 +169,16 @@ class DefectCorrection {
   }
 
   template <Precision T>
-  static Cells<T> defect(Sweep& sweep, const A& matrix, const Cells<Real>& x, Scalar offset, const Ghosts& walls,
-                         const Cells<Real>& b, double source, Scalar mean, Scalar scale, bool with_diagonal) {
+  FLUIDPDE_NOINLINE static Cells<T> defect(Sweep& sweep, const A& matrix, const Cells<Real>& x, Scalar offset,
+                                           const Ghosts& walls, const Cells<Real>& b, double source, Scalar mean,
+                                           Scalar scale, bool with_diagonal) {
     const Near<double> u = sweep.near(sweep.template map<double>(Sum<double>{}, x, offset), walls);
     return matrix.template with_coefficients<double>(
         [&](const auto& k) { return sweep.template map<T>(Defect<D>{source}, k, u, b, mean, scale); }, with_diagonal);
   }
 
   // One pass for the true residual and its norm and, if asked, the start of the method's round.
-  void take_residual(Sweep& sweep, const A& matrix, const Problem& problem, bool begin) {
+  FLUIDPDE_NOINLINE void take_residual(Sweep& sweep, const A& matrix, const Problem& problem, bool begin) {
     const auto residual = [&]<Precision T>(T /*precision*/) {
       const Cells<T> r = defect<T>(sweep, matrix, iterate(matrix), Scalar{&ledger_->offset},
                                    problem.boundary != nullptr ? *problem.boundary : matrix.ghosts, problem.b,
@@ -193,7 +194,7 @@ class DefectCorrection {
     sweep.run();
   }
 
-  double residual_norm(Sweep& sweep, const A& matrix, const Problem& problem, bool begin) {
+  FLUIDPDE_NOINLINE double residual_norm(Sweep& sweep, const A& matrix, const Problem& problem, bool begin) {
     take_residual(sweep, matrix, problem, begin);
     last_ = ledger_.fetch();
     if (!is_finite(last_.residual) && at_ == At::x) fail_overflow();
@@ -204,7 +205,7 @@ class DefectCorrection {
     fail(S::name, ": the solution is beyond the range of ", precision_name<Real>, "; check the data and their units");
   }
 
-  void correct(Sweep& sweep, const A& matrix, bool measure) {
+  FLUIDPDE_NOINLINE void correct(Sweep& sweep, const A& matrix, bool measure) {
     sweep.over(matrix.layout);
     method_.finish(sweep, matrix, [&]<Precision T>(const Cells<T>& e) {
       const Cells<Real> x = sweep.template map<Real>(Correct<Real>{}, iterate(matrix), Scalar{&ledger_->offset},
@@ -240,13 +241,15 @@ class DefectCorrection {
       r = residual_norm(sweep, matrix, problem, true);
     }
 
-    double target = std::max(stopping_.tolerance * norm, mostly_mean ? 4 * epsilon<double> * opened.norm : 0);
+    const double surveyed_in = problem.boundary != nullptr ? epsilon<Real> : epsilon<double>;
+    const double floor = mostly_mean ? 4 * surveyed_in * opened.norm : 0;
+    double target = std::max(stopping_.tolerance * norm, floor);
     if (problem.noise != nullptr && !stopping_.tolerance_given) {
       double noise = 0;
       matrix.backend.download(&noise, problem.noise, sizeof noise);
       if (is_finite(noise)) target = std::max(target, std::sqrt(noise) * opened.scale);
     }
-    report.residual = r / (mostly_mean && r <= target ? opened.norm : norm);
+    report.residual = r / (r <= floor ? opened.norm : norm);
     if (r <= target) return;
 
     Convergence<Real> convergence(stopping_, S::name, target / norm);

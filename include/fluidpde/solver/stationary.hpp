@@ -84,7 +84,7 @@ class Stationary {
     sweep.over(matrix.layout);
     const Cells<Real> left = matrix.relax(sweep, Relax<A::dim, Real>{.keep = 0},
                                           sweep.near(cells_of(e_), matrix.ghosts), cells_of(r_), cells_of(matrix.one));
-    sweep.template reduce<Add>(left_.operator->(), Product<double>{}, left, left);
+    sweep.template reduce<Add>(left_.address(), Product<double>{}, left, left);
     sweep.run();
     return left_.fetch();
   }

@@ -68,19 +68,20 @@ class VCycle {
   Cells<float> finish(Sweep& sweep) { return ascend(sweep, 0); }
 
  private:
-  static constexpr int sweeps = 4;  // on each leg
+  static constexpr int most_sweeps = 6;
 
   struct Level {
     Operator<B, D, float> op;
     Vec<int, 3> halved{};         // towards the next level
     Vec<double, 3> last_width{};  // of the last cell on each axis, over that of the others
     Array<float, B> r, u, e, inverse_diagonal;
-    std::array<double, 2 * sweeps> weights{};
+    int sweeps = 0;  // on each leg
+    std::array<double, 2 * most_sweeps> weights{};
     double folded = 0;  // the walls of axes that are one cell thick, as part of a uniform diagonal
   };
 
   // Which axes are coarsened depends on the cells' shape alone, so a new coefficient keeps the same levels.
-  void allocate(const A& matrix) {
+  FLUIDPDE_COLD void allocate(const A& matrix) {
     std::vector<Level> levels;
     Layout layout = matrix.layout;
     Vec<double, D> strength = matrix.geometry;
@@ -109,7 +110,7 @@ class VCycle {
     levels_ = std::move(levels);
   }
 
-  void build_faces(const A& matrix) {
+  FLUIDPDE_COLD void build_faces(const A& matrix) {
     levels_[0].op.ghosts = matrix.ghosts;
     if (!matrix.uniform) coarsen_faces(matrix, levels_[0].last_width, {}, levels_[0].op);
     for (int a = 0; a < D; ++a) levels_[0].op.k[a] = matrix.k[a];
@@ -125,7 +126,7 @@ class VCycle {
     }
   }
 
-  void build_diagonals(Sweep& sweep, const A& matrix) {
+  FLUIDPDE_COLD void build_diagonals(Sweep& sweep, const A& matrix) {
     for (used_ = 1;; ++used_) {
       Level& level = levels_[used_ - 1];
       const Level* fine = used_ > 1 ? &levels_[used_ - 2] : nullptr;
@@ -159,6 +160,7 @@ class VCycle {
     }
     const double d = op.k[D] + level.folded;
     level.weights.fill(0);
+    level.sweeps = 0;
     if (op.layout.owned.count() == 1) {
       if (!drops_constant(matrix)) level.weights[0] = op.uniform ? 1 / d : 1;
       return true;
@@ -169,8 +171,11 @@ class VCycle {
     const double bottom = last ? d : d + band;
     // With arrays, the weights multiply the inverse diagonal, which scales the spectrum into [0, 2].
     const double scale = op.uniform ? 1 : top > 0 ? (top + d) / 2 : 0;
+    // A Chebyshev polynomial damps its band by about exp(-2 degree sqrt(bottom / top)).
+    const int sweeps = level.sweeps =
+        top > 0 ? std::clamp(static_cast<int>(std::lround(1.64 * std::sqrt(top / bottom))), 4, most_sweeps) : 0;
     const int degree = symmetric_ ? sweeps : 2 * sweeps;
-    for (int s = 0; s < 2 * sweeps && top > 0; ++s) {
+    for (int s = 0; s < 2 * sweeps; ++s) {
       const int leg = s / sweeps, root = symmetric_ ? s % sweeps : 2 * (s % sweeps) + (D == 3 ? 1 - leg : leg);
       const double cosine = std::cos(std::numbers::pi * (root + 0.5) / degree);
       level.weights[s] = 2 * scale / (top + bottom - (top - bottom) * cosine);
@@ -190,8 +195,8 @@ class VCycle {
   }
 
   // keep u + weight m (r - A u), where m is the inverse diagonal if `scaled` and the level has arrays.
-  static Cells<float> relax(Sweep& sweep, const Level& level, const Cells<float>& u, const Cells<float>& r, double keep,
-                            double weight, bool scaled) {
+  FLUIDPDE_NOINLINE static Cells<float> relax(Sweep& sweep, const Level& level, const Cells<float>& u,
+                                              const Cells<float>& r, double keep, double weight, bool scaled) {
     const auto& op = level.op;
     const Near<float> around = sweep.near(u, op.ghosts);
     if (!op.uniform)
@@ -208,13 +213,11 @@ class VCycle {
     return sweep.template map<float>(smooth, around, r);
   }
 
-  int sweeps_on(const Level& level) const { return level.op.layout.owned.count() == 1 ? 0 : sweeps; }
-
   void descend(Sweep& sweep, std::size_t l, const Cells<float>& r) {
     Level& level = levels_[l];
     Cells<float> u = sweep.template map<float>(Product<float>{}, Same<float>{static_cast<float>(level.weights[0])}, r);
     if (!level.op.uniform) u = sweep.template map<float>(Product<float>{}, cells_of(level.inverse_diagonal), u);
-    for (int s = 1; s < sweeps_on(level); ++s) u = relax(sweep, level, u, r, 1, level.weights[s], true);
+    for (int s = 1; s < level.sweeps; ++s) u = relax(sweep, level, u, r, 1, level.weights[s], true);
     sweep.store(u, level.u);
     if (l + 1 < used_) sweep.sum_children(relax(sweep, level, u, r, 0, 1, false), levels_[l + 1].r);
   }
@@ -222,8 +225,8 @@ class VCycle {
   Cells<float> ascend(Sweep& sweep, std::size_t l) const {
     const Level& level = levels_[l];
     Cells<float> u = l + 1 < used_ ? sweep.add_parent(cells_of(level.u), levels_[l + 1].e) : cells_of(level.u);
-    for (int s = 0; s < sweeps_on(level); ++s)
-      u = relax(sweep, level, u, cells_of(level.r), 1, level.weights[sweeps + s], true);
+    for (int s = 0; s < level.sweeps; ++s)
+      u = relax(sweep, level, u, cells_of(level.r), 1, level.weights[level.sweeps + s], true);
     return u;
   }
 

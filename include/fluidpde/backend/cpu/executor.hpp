@@ -8,6 +8,7 @@
 
 #include "fluidpde/backend/cpu.hpp"
 #include "fluidpde/backend/cpu/in_place.hpp"
+#include "fluidpde/backend/cpu/transfers.hpp"
 #include "fluidpde/backend/cpu/wavefront.hpp"
 
 namespace fluidpde::detail {
@@ -84,7 +85,7 @@ class Executor<BasicCpu<Threads, Vectors>> {
   }
 
   // Plans chains of stencils of every depth, and keeps the most that any needs.
-  void reserve(const Layout& layout, Index element, bool in_place) {
+  FLUIDPDE_COLD void reserve(const Layout& layout, Index element, bool in_place) {
     const Ghosts ghosts{};
     std::byte array{};
     std::vector<Stage> chain(most_overlap + 1);

@@ -58,11 +58,11 @@ struct GhostRows {
   static FLUIDPDE_INLINE void run(const Fresh& fresh) {
     const Layout& layout = fresh.tiling->layout;
     const Box& box = fresh.box;
-    for (int side = 0; side < 2 * D; ++side) {
+    for (int side = 0; side < 2 * layout.dim; ++side) {
       const int a = side / 2, end = side % 2;
       if (layout.periodic[a] && !fresh.tiling->closes(a)) continue;
       if (end == 0 ? box.lo[a] != 0 : box.hi[a] != layout.cells[a]) continue;
-      a == 0 ? row_ends(fresh, end) : whole_rows(fresh, a, end);
+      a == 0 ? row_ends(fresh, end) : whole_rows<Bytes>(fresh, a, end);
     }
   }
 
@@ -81,6 +81,7 @@ struct GhostRows {
       for (Index y = box.lo[1]; y < box.hi[1]; ++y) side.write(row(fresh, y, D == 3 ? z : y), y + dy, z + dz);
   }
 
+  template <int Bytes>
   static FLUIDPDE_INLINE void whole_rows(const Fresh& fresh, int axis, int end) {
     const Layout& layout = fresh.tiling->layout;
     const Ghost wall = layout.periodic[axis] ? Ghost{} : (*fresh.ghosts)[axis][end];
@@ -92,13 +93,19 @@ struct GhostRows {
       const T* inside = (axis == march ? row(fresh, m, from) : row(fresh, from, m)) + first;
       T* ghost = (axis == march ? row(fresh, m, to) : row(fresh, to, m)) + first;
       if (wall.table.data == nullptr) {
+        const Index padded = in_vectors<T, Bytes>(count);
         FLUIDPDE_INDEPENDENT
-        for (Index i = 0; i < count; ++i) ghost[i] = alpha * inside[i] + beta;
+        for (Index i = 0; i < padded; ++i) ghost[i] = alpha * inside[i] + beta;
       } else {
         const Index3 cell = shifted(shifted(fresh.at, other, m - fresh.box.lo[other]), axis, from - fresh.at[axis]);
-        for (Index i = 0; i < count; ++i) ghost[i] = wall.beyond(inside[i], shifted(cell, 0, i));
+        from_table(wall, cell, count, inside, ghost);
       }
     }
+  }
+
+  FLUIDPDE_NOINLINE static void from_table(const Ghost wall, const Index3& first, Index count, const T* inside,
+                                           T* ghost) {
+    for (Index i = 0; i < count; ++i) ghost[i] = wall.beyond(inside[i], shifted(first, 0, i));
   }
 };
 

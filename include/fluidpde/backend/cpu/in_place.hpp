@@ -141,8 +141,7 @@ struct InPlaceRows {
   template <int Bytes, class F, class... In>
   static FLUIDPDE_INLINE void row(const F functor, Index cells, const T* ahead, T* saved, T* out,
                                   LaneSum<T, Bytes>& check, const In... in) {
-    constexpr Index lanes = Bytes / sizeof(T);
-    const Index n = (cells + lanes - 1) & -lanes;
+    const Index n = in_vectors<T, Bytes>(cells);
     FLUIDPDE_INDEPENDENT
     for (Index i = 0; i < n; ++i) {
       saved[i] = ahead[i];

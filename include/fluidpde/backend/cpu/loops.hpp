@@ -9,7 +9,7 @@
 namespace fluidpde::detail {
 
 template <class Threads, class Vectors, std::invocable<Index3> F>
-void for_each(const BasicCpu<Threads, Vectors>& backend, const Box& box, const F& functor) {
+FLUIDPDE_NOINLINE void for_each(const BasicCpu<Threads, Vectors>& backend, const Box& box, const F& functor) {
   Threads::run(backend.team_for(box.count() / 2), [&](int rank, int size) {
     const int axis = box.extent(2) >= size ? 2 : box.extent(1) >= size ? 1 : 0;
     const F local = functor;

@@ -33,7 +33,7 @@ inline double obtainable_bytes() {
 }
 
 // The memory is not touched. The address of the whole block is kept just before the part that is returned.
-inline void* allocate_host(std::size_t bytes) {
+FLUIDPDE_COLD inline void* allocate_host(std::size_t bytes) {
   constexpr std::size_t huge_page = 2U << 20U, worth_asking = 256U << 20U, colours = 61;
   const bool huge = bytes >= huge_page;
   const std::size_t whole = bytes + (huge ? huge_page + (colours + 1) * cache_line : 2 * cache_line);

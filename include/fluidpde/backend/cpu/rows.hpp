@@ -20,6 +20,13 @@ constexpr int cross_axis(int dim) { return dim == 3 ? 1 : 2; }
 // The most planes of one result that exist at a time.
 inline constexpr Index window = 64;
 
+// A count of cells, rounded up to whole vectors.
+template <Precision T, int Bytes>
+FLUIDPDE_INLINE Index in_vectors(Index cells) {
+  constexpr Index lanes = Bytes / sizeof(T);
+  return (cells + lanes - 1) & -lanes;
+}
+
 // Where a block's cells are: in an array, or in planes that are scattered over the scratch memory. All in bytes.
 struct Operand {
   std::byte* first;         // of an array
@@ -119,8 +126,7 @@ struct MapRows {
 
   template <int Bytes, class F, class... In>
   static FLUIDPDE_INLINE void plane(const Rows& block, Index k, const F functor, const In... in) {
-    constexpr Index lanes = Bytes / sizeof(T);
-    const Index n = (block.cells + lanes - 1) & -lanes, rows = D == 3 ? block.rows : 1;
+    const Index n = in_vectors<T, Bytes>(block.cells), rows = D == 3 ? block.rows : 1;
     const Index stride = block.out.row_stride / Index{sizeof(T)};
     T* const first = block.plane<T>(block.out, k);
     for (Index j = 0; j < rows; ++j) {
@@ -201,69 +207,6 @@ struct CopyRows {
         }
         for (Index at = 0; at < n; at += size) move(smaller(at, n - size));
       }
-  }
-};
-
-// The coarse row that row (j, k) of a block lies in.
-template <int D, Precision T>
-FLUIDPDE_INLINE T* parent_row(const Rows& block, Index j, Index k) {
-  const Index3 cell = shifted(shifted(block.first, cross_axis(D), j), march_axis(D), k);
-  const auto& halved = block.stage->halved;
-  return &block.stage->coarse.as<T>()({{cell[0] >> halved[0], cell[1] >> halved[1], cell[2] >> halved[2]}});
-}
-
-template <int D, Precision T>
-struct AddParentRows {
-  using Arguments = Rows;
-
-  template <int Bytes>
-  static FLUIDPDE_INLINE void run(const Rows& block) {
-    constexpr Index lanes = Bytes / sizeof(T);
-    const Index n = (block.cells + lanes - 1) & -lanes;
-    for (Index k = 0; k < block.planes; ++k)
-      for (Index j = 0; j < block.rows; ++j) {
-        const T *fine = block.row<T>(block.in[0], j, k), *parent = parent_row<D, T>(block, j, k);
-        T* out = block.row<T>(block.out, j, k);
-        if (block.stage->halved[0] == 0) {
-          FLUIDPDE_INDEPENDENT
-          for (Index i = 0; i < n; ++i) out[i] = fine[i] + parent[i];
-        } else {
-          FLUIDPDE_INDEPENDENT
-          for (Index i = 0; i < n / 2; ++i) {
-            const T even = fine[2 * i] + parent[i], odd = fine[2 * i + 1] + parent[i];
-            out[2 * i] = even;
-            out[2 * i + 1] = odd;
-          }
-        }
-      }
-  }
-};
-
-template <int D, Precision T>
-struct SumChildrenRows {
-  using Arguments = Rows;
-
-  template <int Bytes>
-  static FLUIDPDE_INLINE void run(const Rows& block) {
-    const auto& halved = block.stage->halved;
-    const Index n = block.cells;
-    for (Index k = 0; k < block.planes; ++k)
-      for (Index j = 0; j < block.rows; ++j) {
-        const T* fine = block.row<T>(block.in[0], j, k);
-        T* parent = parent_row<D, T>(block, j, k);
-        const bool later = ((block.first[cross_axis(D)] + j) & halved[cross_axis(D)]) != 0 ||
-                           ((block.first[march_axis(D)] + k) & halved[march_axis(D)]) != 0;
-        later ? add_row<true>(fine, parent, n, halved[0] != 0) : add_row<false>(fine, parent, n, halved[0] != 0);
-      }
-  }
-
-  template <bool Later>
-  static FLUIDPDE_INLINE void add_row(const T* fine, T* parent, Index n, bool in_pairs) {
-    const Index pairs = in_pairs ? n / 2 : 0;
-    FLUIDPDE_INDEPENDENT
-    for (Index i = 0; i < pairs; ++i) parent[i] = (Later ? parent[i] : T{0}) + (fine[2 * i] + fine[2 * i + 1]);
-    FLUIDPDE_INDEPENDENT
-    for (Index i = pairs; i < n - pairs; ++i) parent[i] = (Later ? parent[i] : T{0}) + fine[i + pairs];
   }
 };
 

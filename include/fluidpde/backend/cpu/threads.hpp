@@ -70,11 +70,18 @@ struct OpenMp {
 
   template <std::invocable<int, int> Work>
   static void run(int wanted, const Work& work) {
-    if (wanted <= 1) return Serial::run(1, work);
-#pragma omp parallel num_threads(wanted)
+    start(wanted, &work,
+          [](const void* erased, int rank, int size) { (*static_cast<const Work*>(erased))(rank, size); });
+  }
+
+ private:
+  // Through a pointer, so that the work is compiled once, and one thread runs the very instructions that several do.
+  FLUIDPDE_NOINLINE static void start(int wanted, const void* work, void (*call)(const void*, int, int)) {
+    if (wanted <= 1) return Serial::run(1, [&](int rank, int size) { call(work, rank, size); });
+#pragma omp parallel num_threads(wanted) firstprivate(work, call)
     {
       [[maybe_unused]] const KernelArithmetic mode;
-      work(omp_get_thread_num(), omp_get_num_threads());
+      call(work, omp_get_thread_num(), omp_get_num_threads());
     }
   }
 };

@@ -43,10 +43,16 @@ struct WidestVectors {
   static KernelPointer<Kernel> select() {
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return &on_avx512<Kernel>;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &on_avx2<Kernel>;
-    return CompiledVectors::select<Kernel>();
+    return &on_older<Kernel>;
   }
 
  private:
+  // Few processors lack AVX2, so their copy is compiled for size, in half the time.
+  template <class Kernel>
+  FLUIDPDE_COLD static void on_older(const typename Kernel::Arguments& arguments) {
+    Kernel::template run<16>(arguments);
+  }
+
   // No prefer-vector-width here: clang 14 would drop the whole attribute, and generic tuning takes 512 bits anyway.
   template <class Kernel>
   __attribute__((target("avx512f,avx512vl,avx512dq,avx2,fma"))) static void on_avx512(
