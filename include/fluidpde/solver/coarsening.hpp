@@ -19,7 +19,7 @@ Vec<int, 3> axes_to_halve(const Layout& layout, const Vec<double, D>& strength) 
   for (int a = 0; a < D; ++a)
     if (layout.cells[a] > 1) strongest = std::max(strongest, strength[a]);
   Vec<int, 3> halved{};
-  for (int a = 0; a < D; ++a) halved[a] = layout.cells[a] > 1 && strength[a] >= 0.45 * strongest ? 1 : 0;
+  for (int a = 0; a < D; ++a) halved[a] = layout.cells[a] > 1 && strength[a] >= 0.55 * strongest ? 1 : 0;
   return halved;
 }
 

@@ -58,7 +58,8 @@ struct GhostRows {
   static FLUIDPDE_INLINE void run(const Fresh& fresh) {
     const Layout& layout = fresh.tiling->layout;
     const Box& box = fresh.box;
-    for (int side = 0; side < 2 * layout.dim; ++side) {
+    // Row ends come last: a whole row runs on into the padding, where the next row keeps its first ghost.
+    for (int side = 2 * layout.dim - 1; side >= 0; --side) {
       const int a = side / 2, end = side % 2;
       if (layout.periodic[a] && !fresh.tiling->closes(a)) continue;
       if (end == 0 ? box.lo[a] != 0 : box.hi[a] != layout.cells[a]) continue;
