@@ -8,6 +8,7 @@ if ! command -v micromamba >/dev/null; then
   echo "There is no micromamba to install AMReX with, so the benchmarks will run without it."
   exit 0
 fi
-echo "Installing AMReX and its compiler with micromamba, into $1"
-micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+prefix=$(realpath -m "$1")  # the compiler writes it into each program as the place of its libraries
+echo "Installing AMReX and its compiler with micromamba, into $prefix"
+micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
   'amrex=26.10=nompi_dp*' gxx_linux-64=15 || echo "That failed, so the benchmarks will run without AMReX."

@@ -1,9 +1,10 @@
 // Conjugate gradients, with z = M r from a preconditioner:
 //
-//   beta = -(z, q) / (p, q),   p = z + beta p,   q = A p,   alpha = (z, r) / (p, q),   e += alpha p,   r -= alpha q.
+//   beta = (z, r) / (z, r)_last,   p = z + beta p,   q = A p,   alpha = (z, r) / (p, q),   e += alpha p,   r -= alpha
+//   q.
 //
-// This beta makes each direction conjugate to the last even if M is not quite symmetric or linear, as a cycle in float
-// is not (Notay, "Flexible conjugate gradients", 2000). An iteration is two passes over memory.
+// A cycle in float is not quite symmetric or linear. For it beta = -(z, q) / (p, q), which still makes each direction
+// conjugate to the last (the flexible method). An iteration is two passes over memory, and those of M.
 //
 // A preconditioner is `local`, with one call  z = apply(sweep, A, r)  that only adds stages, or else works in the three
 // phases of a method: begin, iterate and finish.
@@ -17,15 +18,16 @@ namespace fluidpde {
 namespace detail {
 
 struct KrylovScalars {
-  double rr, zr, zq, pq;
+  double rr, zr, zq, pq, last_zr;
   double alpha, minus_alpha, beta;
 };
 
 struct NextDirection {
-  bool first, z_is_r;
+  bool first, z_is_r, flexible;
   FLUIDPDE_CELL void operator()(KrylovScalars& s) const {
     if (z_is_r) s.zr = s.rr;
-    s.beta = first || !(s.pq > 0) ? 0 : -s.zq / s.pq;
+    s.beta = first || !(s.pq > 0 && s.last_zr > 0) ? 0 : flexible ? -s.zq / s.pq : s.zr / s.last_zr;
+    s.last_zr = s.zr;
   }
 };
 
@@ -97,7 +99,7 @@ class Krylov {
       keep(sweep, preconditioner_.finish(sweep), cells_of(r_));
       sweep.run();
     }
-    scalars_.update(NextDirection{first, z_is_r});
+    scalars_.update(NextDirection{first, z_is_r, !Preconditioner::local});
 
     sweep.over(matrix.layout);
     const Cells<Z> z{z_is_r ? Source{cells_of(r_)} : Source{cells_of(z_)}};
@@ -126,9 +128,7 @@ class Krylov {
     sweep.template reduce<Add>(&scalars_->rr, Product<double>{}, r, r);
     if constexpr (!Preconditioner::local) {
       preconditioner_.begin(sweep, matrix, r);
-    } else if (preconditioner_.is_identity(matrix)) {
-      sweep.template reduce<Add>(&scalars_->zq, Product<double>{}, r, cells_of(q_));
-    } else {
+    } else if (!preconditioner_.is_identity(matrix)) {
       keep(sweep, preconditioner_.apply(sweep, matrix, r), r);
     }
   }
@@ -136,7 +136,7 @@ class Krylov {
   void keep(Sweep& sweep, const Cells<Z>& z, const Cells<Real>& r) {
     sweep.store(z, z_);
     sweep.template reduce<Add>(&scalars_->zr, Product<double>{}, z, r);
-    sweep.template reduce<Add>(&scalars_->zq, Product<double>{}, z, cells_of(q_));
+    if (!Preconditioner::local) sweep.template reduce<Add>(&scalars_->zq, Product<double>{}, z, cells_of(q_));
   }
 
   Preconditioner preconditioner_;

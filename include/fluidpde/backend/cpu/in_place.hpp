@@ -147,7 +147,7 @@ struct InPlaceRows {
       saved[i] = ahead[i];
       out[i] = static_cast<T>(functor(moved(in, i, 0)...));
     }
-    check.add(cells, [=](Index i) FLUIDPDE_INLINE_LAMBDA { return Finite<T>::shrink * out[i]; });
+    check.add(out, cells, Finite<T>::shrink);
   }
 };
 

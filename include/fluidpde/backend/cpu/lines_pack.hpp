@@ -36,6 +36,7 @@ struct alignas(64) Pack<Width, std::integer_sequence<int, P...>> {
   // Copied register by register: g++ would move the whole through memory in 16-byte steps.
   Pack() = default;
   FLUIDPDE_INLINE Pack(const Pack& other) : part{other.part[P]...} {}
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): a register may be copied onto itself
   FLUIDPDE_INLINE Pack& operator=(const Pack& other) {
     ((part[P] = other.part[P]), ...);
     return *this;

@@ -32,16 +32,15 @@ struct RegisterOf {
 template <Precision T, int Bytes>
 class LaneSum {
  public:
-  // Adds term(0) to term(count - 1). The terms up to the end of the last register are computed too, and dropped.
-  template <class Term>
-  FLUIDPDE_INLINE void add(Index count, const Term& term) {
+  // Adds factor * terms[i] for i < count. The rest of the last register is read too, and dropped.
+  FLUIDPDE_INLINE void add(const T* terms, Index count, T factor = 1) {
     Index i = 0;
     for (; i + 4 * lanes <= count; i += 4 * lanes) {
       FLUIDPDE_UNROLL
-      for (int r = 0; r < 4; ++r) add_register<false>(sums_[r], i + r * lanes, 0, term);
+      for (int r = 0; r < 4; ++r) add_register<false>(sums_[r], terms + i + r * lanes, 0, factor);
     }
-    for (; i + lanes <= count; i += lanes) add_register<false>(sums_[0], i, 0, term);
-    if (i < count) add_register<true>(sums_[1], i, count - i, term);
+    for (; i + lanes <= count; i += lanes) add_register<false>(sums_[0], terms + i, 0, factor);
+    if (i < count) add_register<true>(sums_[1], terms + i, count - i, factor);
   }
 
   FLUIDPDE_INLINE T total() const {
@@ -62,13 +61,10 @@ class LaneSum {
   using Word = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
   using Words = typename RegisterOf<Word, lanes>::Type;
 
-  template <bool Partial, class Term>
-  static FLUIDPDE_INLINE void add_register(Register& sum, Index first, Index count, const Term& term) {
-    T each[lanes];
-    FLUIDPDE_UNROLL
-    for (int l = 0; l < lanes; ++l) each[l] = term(first + l);
+  template <bool Partial>
+  static FLUIDPDE_INLINE void add_register(Register& sum, const T* first, Index count, T factor) {
     Register terms;
-    std::memcpy(&terms, each, sizeof terms);
+    std::memcpy(&terms, first, sizeof terms);
     if constexpr (Partial) {
       static constexpr Word ones[32] = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
       Words bits, keep;
@@ -77,7 +73,7 @@ class LaneSum {
       bits &= keep;
       std::memcpy(&terms, &bits, sizeof terms);
     }
-    sum += terms;
+    sum += factor * terms;
   }
 
   Register sums_[4] = {};

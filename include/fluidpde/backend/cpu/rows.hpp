@@ -154,32 +154,28 @@ struct ReduceRows {
     for (Index j = 0; j < (D == 3 ? block.rows : 1); ++j) {
       auto* partial = block.row<double>(block.out, j, k);
       for (Index first = 0; first < block.cells; first += Layout::row_block) {
-        const Index count = smaller(Layout::row_block, block.cells - first);
-        const auto term_at = [&](Index i) FLUIDPDE_INLINE_LAMBDA { return term(moved(in, first + i, j)...); };
+        const Index count = smaller(Layout::row_block, block.cells - first), n = in_vectors<T, Bytes>(count);
+        alignas(64) T terms[Layout::row_block];
+        FLUIDPDE_INDEPENDENT
+        for (Index i = 0; i < n; ++i) terms[i] = term(moved(in, first + i, j)...);
         if constexpr (std::same_as<How, Add>) {
           LaneSum<T, Bytes> sum;
-          sum.add(count, term_at);
+          sum.add(terms, count);
           *partial++ = sum.total();
         } else {
-          *partial++ = largest<T>(count, term_at);
+          *partial++ = largest(terms, count);
         }
       }
     }
   }
 
-  template <Precision T, class Term>
-  static FLUIDPDE_INLINE T largest(Index count, const Term& term) {
-    constexpr Index lanes = 32;
-    T each[lanes];
-    for (T& lane : each) lane = term(0);
-    for (Index i = 0; i < count; i += lanes) {
-      const Index n = smaller(lanes, count - i);
+  template <Precision T>
+  static FLUIDPDE_INLINE T largest(T* terms, Index count) {
+    for (Index half = count / 2; half > 0; count -= half, half = count / 2) {
       FLUIDPDE_INDEPENDENT
-      for (Index l = 0; l < n; ++l) each[l] = Largest{}(each[l], term(i + l));
+      for (Index i = 0; i < half; ++i) terms[i] = Largest{}(terms[i], terms[count - half + i]);
     }
-    for (Index half = lanes / 2; half > 0; half /= 2)
-      for (Index l = 0; l < half; ++l) each[l] = Largest{}(each[l], each[l + half]);
-    return each[0];
+    return terms[0];
   }
 };
 
