@@ -39,7 +39,15 @@ class Buffer {
   }
   Buffer(Buffer&& other) noexcept
       : backend_(other.backend_), size_(std::exchange(other.size_, 0)), data_(std::exchange(other.data_, nullptr)) {}
-  Buffer& operator=(Buffer other) noexcept {
+  // In place if the sizes agree, so that pointers into a field outlive an assignment to it.
+  Buffer& operator=(const Buffer& other) {
+    if (this == &other) return *this;
+    if (size_ != other.size_) return *this = Buffer(other);
+    backend_ = other.backend_;
+    if (size_ > 0) backend_.copy(data_, other.data_, bytes());
+    return *this;
+  }
+  Buffer& operator=(Buffer&& other) noexcept {
     backend_ = other.backend_;
     trade_memory(other);
     return *this;

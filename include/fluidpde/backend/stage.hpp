@@ -122,7 +122,7 @@ struct Largest {
   static constexpr double neutral = -HUGE_VAL;
   template <Precision T>
   FLUIDPDE_CELL T operator()(T a, T b) const {
-    return b > a || b != b ? b : a;  // a NaN stays
+    return is_nan(b) || (b > a && !is_nan(a)) ? b : a;  // a NaN stays
   }
 };
 

@@ -31,8 +31,11 @@ struct StepOptions {
   std::optional<double> time{};  // at the start of the first
 };
 
-template <StructuredGrid G, IntegratorPolicy Integrator = TrBdf2<>>
+template <StructuredGrid G, class Integrator = TrBdf2<>>
 class Diffusion {
+  static_assert(IntegratorPolicy<Integrator>,
+                "fluidpde: Diffusion takes an integrator; a solver goes inside one, as in fp::TrBdf2{fp::Multigrid{}}");
+
  public:
   explicit Diffusion(const G& grid, std::type_identity_t<DiffusionOptions<G>> options = {},
                      const Integrator& integrator = {})

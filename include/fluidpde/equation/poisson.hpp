@@ -30,8 +30,9 @@ struct SolveOptions {
   std::optional<double> time{};
 };
 
-template <StructuredGrid G, SolverChoice Solver = DefaultSolver>
+template <StructuredGrid G, class Solver = DefaultSolver>
 class Poisson {
+  static_assert(SolverChoice<Solver>, "fluidpde: Poisson takes a linear solver, such as fp::Multigrid{}");
   using Real = typename G::Real;
 
  public:
@@ -44,8 +45,8 @@ class Poisson {
 
   const G& grid() const { return medium_.grid(); }
 
-  // p, a Field or a view, is the first guess, and is left as it was if the solve fails. f is a Field, a view or a
-  // number.
+  // p, a Field or a view, is the first guess, and is left as it was if the solve fails. f is a Field, a view, a number
+  // or a function of position.
   template <class P, class F>
   Report solve(P&& p, const F& f, const SolveOptions& options = {}) {
     static_assert(std::same_as<P, Field<G>&> || std::same_as<std::remove_cvref_t<P>, FieldView<G>>,
@@ -86,6 +87,12 @@ class Poisson {
     detail::require_same_grid(grid(), f.grid(), name, "f");
     return right_hand_side(f_stand_in_.filled_from(f));
   }
+  template <FunctionOf<G::dim> F>
+  RightHandSide right_hand_side(const F& f) {
+    Field<G>& values = f_stand_in_.made(grid());
+    values.fill(f);
+    return right_hand_side(values);
+  }
   RightHandSide right_hand_side(double f) const {
     if (!detail::is_finite(f)) detail::fail("Poisson: f is ", f, "; it must be finite");
     return {detail::cells_of(medium_.matrix().one), f};
@@ -97,6 +104,7 @@ class Poisson {
   }
 
   Report solve_for(Field<G>& p, const RightHandSide& f, const SolveOptions& options) {
+    medium_.fit_unit(0);
     const detail::Ghosts walls = medium_.at_time(detail::time_of_call(options.time, medium_.varies_in_time(), name));
     medium_.set_shift(0);
     detail::SweepOn<G>& sweep = medium_.sweep();
@@ -118,7 +126,7 @@ class Poisson {
                    "); correct the data, give a side a dirichlet condition, or set .remove_mean = true");
     }
     sweep.over(A.layout);
-    sweep.store(solver_.solution(sweep, A), p.array());
+    sweep.store(solver_.x().solution(sweep, A), p.array());
     sweep.run();
     return report;
   }

@@ -70,8 +70,9 @@ struct BestMultiple {
 
 }  // namespace detail
 
-template <StructuredGrid G, SolverChoice Solver = DefaultSolver>
+template <StructuredGrid G, class Solver = DefaultSolver>
 class Projection {
+  static_assert(SolverChoice<Solver>, "fluidpde: Projection takes a linear solver, such as fp::Multigrid{}");
   using Real = typename G::Real;
   static constexpr int D = G::dim;
 
@@ -164,7 +165,7 @@ class Projection {
     sweep.over(A.layout);
     const Cells<Real> b = detail::divergence_stage(sweep, u, scale), last = detail::cells_of(pressure_.array());
     sweep.store(b, b_);
-    solver_.survey(sweep, b);
+    solver_.x().survey(sweep, b);
     for (int a = 0; a < D; ++a)
       sweep.template reduce<Add>(scalars_->rounding.items + a, detail::ScaledSquare<double>{},
                                  detail::Same<double>{0.5 * detail::epsilon<Real> * scale / grid().width(a)},
@@ -184,9 +185,9 @@ class Projection {
     if (has_pressure_) {
       sweep.over(A.layout);
       sweep.store(sweep.template map<Real>(detail::Multiple<Real>{}, detail::Scalar{&scalars_->multiple}, last),
-                  solver_.spare());
+                  solver_.x().spare());
       sweep.run();
-      problem.guess = detail::cells_of(solver_.spare());
+      problem.guess = detail::cells_of(solver_.x().spare());
     }
     return solver_.solve(sweep, A, problem, u.grid().backend());
   }
@@ -197,7 +198,7 @@ class Projection {
     const auto factor = [&](int axis) { return static_cast<Real>(dt / (density_ * grid().width(axis))); };
 
     sweep.over(A.layout);
-    const detail::Cells<Real> p = solver_.solution(sweep, A);
+    const detail::Cells<Real> p = solver_.x().solution(sweep, A);
     sweep.store(p, pressure_.array());
     const detail::Near<Real> around = sweep.near(p, A.ghosts);
     const auto along = [&]<int Axis>(std::integral_constant<int, Axis> /*axis*/) {

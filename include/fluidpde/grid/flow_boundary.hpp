@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "fluidpde/grid/sides.hpp"
+#include "fluidpde/grid/boundary.hpp"
 #include "fluidpde/grid/velocity.hpp"
 
 namespace fluidpde {
@@ -86,6 +86,11 @@ struct FlowSide {
                     "fluidpde: a side's velocity is a function of one coordinate per axis and perhaps time");
       for (int a = 0; a < D; ++a) velocity[a] = detail::Profile<D, double>(condition.velocity, detail::Component<D>{a});
     }
+  }
+
+  template <class V, class H>
+  FlowSide(const detail::ScalarCondition<V, H>& /*condition*/) {
+    static_assert(D == 0, "fluidpde: the sides of a flow take wall, slip, inflow or outflow");
   }
 
   bool given = false;

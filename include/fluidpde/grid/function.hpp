@@ -47,10 +47,18 @@ struct Lattice {
   }
 };
 
+// Whether a function that is not generic takes an integer, and so would be given coordinates cut down to one.
+template <class Result, class... Arguments>
+std::bool_constant<(std::integral<std::remove_cvref_t<Arguments>> || ...)> integer_in(
+    std::function<Result(Arguments...)>);
+template <class F>
+concept TakesIndices = decltype(integer_in(std::function(std::declval<F>())))::value;
+
 // f(x, y, z) or f(x, y, z, t), with as many coordinates as there are dimensions.
 template <int D, class F>
 decltype(auto) call_at(F& f, double x, [[maybe_unused]] double y, [[maybe_unused]] double z,
                        [[maybe_unused]] double t) {
+  static_assert(!TakesIndices<F>, "fluidpde: a function is given coordinates, not indices; take them as double");
   const auto with_time = [&](auto... position) -> decltype(auto) {
     if constexpr (FunctionOf<F, D>)
       return f(position...);

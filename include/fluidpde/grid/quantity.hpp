@@ -24,6 +24,12 @@ class Quantity {
   template <class F>
   requires FunctionOf<F, G::dim> || FunctionOf<F, G::dim + 1> Quantity(F f) : profile_(std::move(f)) {}
 
+  template <class F>
+  requires(!FunctionOf<F, G::dim> && !FunctionOf<F, G::dim + 1> && requires { &F::operator(); })
+      Quantity(const F& /*f*/) {
+    static_assert(FunctionOf<F, G::dim>, "fluidpde: this function must take one coordinate per axis, and perhaps time");
+  }
+
  private:
   friend class detail::Sampled<G>;
   detail::Profile<G::dim, typename G::Real> profile_;

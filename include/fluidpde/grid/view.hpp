@@ -117,9 +117,9 @@ class StandIn {
     for (int a = 0; a < G::dim; ++a) copy_out_of(own_->component(a).array(), view.components[a].cells());
   }
 
- private:
   Own& made(const typename Own::Grid& grid) { return own_ ? *own_ : own_.emplace(grid); }
 
+ private:
   template <StructuredGrid G, class T>
   static void copy_in(Values<G>& values, const FieldView<G, T>& view) {
     if (!view.grid().backend().reaches(view.cells().data)) values.array().keep_host_mirror();

@@ -53,9 +53,10 @@ class ExplicitStepper {
     for (Index pass = 0, done = 0; pass < passes; ++pass) {
       const auto steps = static_cast<int>((count + pass) / passes);
       const auto time = [&](int s) { return t + static_cast<double>(done + s) * dt; };
+      if (one_by_one) balance.medium.fit_unit(0);
       for (int s = 0; s < (moving_walls ? steps : 1); ++s) walls_[s] = balance.at_time(time(s), s);
       follow(balance.medium, time(0));
-      require_stable(balance.medium, dt);
+      require_stable(balance.medium, dt, time(0));
 
       sweep.over(layout);
       Cells<Real> next = cells_of(u.array());
@@ -109,7 +110,7 @@ class ExplicitStepper {
                                   : std::numeric_limits<double>::max());
   }
 
-  void require_stable(Medium<G>& medium, double dt) {
+  void require_stable(Medium<G>& medium, double dt, double t) {
     // A bound from the extremes of the data spares a pass over it, and a wait for the device.
     double largest = medium.decay().most();
     for (int a = 0; a < D; ++a) largest += 4 * medium.matrix().k[a] * medium.unit();
@@ -117,6 +118,7 @@ class ExplicitStepper {
     // A dt that is meant to be the limit may be a rounding above it.
     if (dt * (1 - 8 * epsilon<Real>) <= gershgorin_limit(medium)) return;
     fail("ForwardEuler: dt = ", dt, " is above this problem's stability limit of ", *limit_,
+         medium.matrix_varies_in_time() ? text(" at t = ", t, ", which the field has reached") : "",
          "; reduce dt, use an implicit integrator such as TrBdf2, or set .allow_unstable = true");
   }
 

@@ -69,10 +69,11 @@ class ImplicitStepper {
     SweepOn<G>& sweep = balance.medium.sweep();
     Report report;
     for (Index n = 0; n < count; ++n) {
+      balance.medium.fit_unit(1 / dt);
       Scheme::step([&](const ImplicitStage& stage) { report.add(solve(balance, u, stage, dt)); },
                    t + static_cast<double>(n) * dt, dt);
       sweep.over(b_.layout());
-      const Cells<Real> delta = solver_.solution(sweep, balance.medium.matrix());
+      const Cells<Real> delta = solver_.x().solution(sweep, balance.medium.matrix());
       sweep.store(sweep.template map<Real>(Sum<Real>{}, cells_of(u.array()), delta), u.array());
       sweep.run();
     }
@@ -115,21 +116,21 @@ class ImplicitStepper {
     const Cells<Real> local =
         !any_local ? zero
                    : sweep.template map<Real>(terms, balance.source.cells(), decay.cells(), u, capacity.cells(),
-                                              carries ? solver_.solution(sweep, A) : zero);
-    const Cells<Real> f = solver_.defect_stage(sweep, A, u, walls, local, 1, false);
+                                              carries ? solver_.x().solution(sweep, A) : zero);
+    const Cells<Real> f = solver_.x().defect_stage(sweep, A, u, walls, local, 1, false);
     const Cells<Real> b =
         sweep.template map<Real>(Combination<Real>{static_cast<Real>(rate.weight), 1}, f, first ? zero : cells_of(b_));
     sweep.store(b, b_);
-    if (last) solver_.survey(sweep, b);
+    if (last) solver_.x().survey(sweep, b);
     // Inner fluxes cancel in the sum of b, so it is also the sum with u = 0 in them, which has none of their round-off.
     if (A.closed())
       sweep.template reduce<Add>(
           &budget_->term, Product<double>{}, Same<double>{1},
-          medium.homogeneous() ? local : solver_.defect_stage(sweep, A, zero, walls, local, 1, false));
-    else if (!last)
+          medium.homogeneous() ? local : solver_.x().defect_stage(sweep, A, zero, walls, local, 1, false));
+    else if (!last)  // a transfer coefficient that falls to zero may yet close the operator
       sweep.template reduce<Add>(&budget_->term, Product<double>{}, Same<double>{1}, f);
     sweep.run();
-    budget_.update(AddToBudget{rate.weight, first, solver_.total()});
+    budget_.update(AddToBudget{rate.weight, first, solver_.x().total()});
   }
 
   static void require_representable(const Medium<G>& medium, double shift, double dt) {

@@ -20,6 +20,7 @@ namespace detail {
 struct KrylovScalars {
   double rr, zr, zq, pq, last_zr;
   double alpha, minus_alpha, beta;
+  double sum, minus_mean;  // of r
 };
 
 struct NextDirection {
@@ -36,6 +37,11 @@ struct StepLength {
     s.alpha = s.pq > 0 ? s.zr / s.pq : 0;
     s.minus_alpha = -s.alpha;
   }
+};
+
+struct MeanOfResidual {
+  double count;
+  FLUIDPDE_CELL void operator()(KrylovScalars& s) const { s.minus_mean = -s.sum / count; }
 };
 
 template <LinearOperator A, class Preconditioner>
@@ -61,13 +67,19 @@ class Krylov {
 
   template <class Residual>
   void begin(Sweep& sweep, const A& matrix, const Residual& residual) {
-    take(sweep, matrix, residual(Real{}));
+    const Cells<Real> r = residual(Real{});
+    matrix.floats() ? store(sweep, matrix, r) : take(sweep, matrix, r);
   }
 
   Round iterate(Sweep& sweep, const A& matrix, const Goal& goal) {
     // The running r drifts from the true one; past this reduction, a fresh round does better.
     const double target = std::max(goal.target, goal.start * (std::same_as<Real, float> ? 1e-10 : 1e-26));
     const Index across = matrix.layout.cells[0] + matrix.layout.cells[1] + matrix.layout.cells[2];
+    if (matrix.floats()) {
+      sweep.over(matrix.layout);
+      take(sweep, matrix, without_mean(sweep, matrix, cells_of(r_)));
+      sweep.run();
+    }
     double least = goal.start;
     for (Index done = 1, least_at = 0;; ++done) {
       step(sweep, matrix, done == 1);
@@ -113,7 +125,8 @@ class Krylov {
 
     sweep.over(matrix.layout);
     sweep.store(add_multiple(sweep, cells_of(first ? matrix.zero : e_), &scalars_->alpha, cells_of(p_)), e_);
-    take(sweep, matrix, add_multiple(sweep, cells_of(r_), &scalars_->minus_alpha, cells_of(q_)));
+    const Cells<Real> r = add_multiple(sweep, cells_of(r_), &scalars_->minus_alpha, cells_of(q_));
+    take(sweep, matrix, matrix.floats() ? without_mean(sweep, matrix, r) : r);
     sweep.run();
   }
 
@@ -122,9 +135,21 @@ class Krylov {
     return sweep.template map<Real>(AddMultiple<Real>{}, y, Scalar{a}, x);
   }
 
+  // No e can remove a mean from the residual of a singular problem, and chasing the one that round-off leaves would
+  // make the iteration diverge. So the mean of the last stored residual is taken off.
+  Cells<Real> without_mean(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
+    scalars_.update(MeanOfResidual{matrix.count()});
+    return add_multiple(sweep, r, &scalars_->minus_mean, cells_of(matrix.one));
+  }
+
+  void store(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
+    sweep.store(r, r_);
+    if (matrix.floats()) sweep.template reduce<Add>(&scalars_->sum, Product<double>{}, Same<double>{1}, r);
+  }
+
   // Stores a new residual, and starts on its z.
   void take(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
-    sweep.store(r, r_);
+    store(sweep, matrix, r);
     sweep.template reduce<Add>(&scalars_->rr, Product<double>{}, r, r);
     if constexpr (!Preconditioner::local) {
       preconditioner_.begin(sweep, matrix, r);

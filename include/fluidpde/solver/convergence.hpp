@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -30,67 +31,70 @@ struct Stopping {
       stopping.max_iterations = most, stopping.fixed_iterations = fixed;
     } else {
       stopping.direct = true;
-      stopping.tolerance = epsilon<Real>;  // so it keeps a first guess only if it could do no better
       stopping.measured = policy.measure_residual;
     }
     return stopping;
   }
 };
 
+enum class Verdict { going, met, round_off };
+
 // Follows one solve. Residuals are relative to |b|.
 template <Precision Real>
 class Convergence {
  public:
-  Convergence(const Stopping& stopping, std::string_view solver, double target)
-      : stopping_(stopping), solver_(solver), target_(target) {}
+  Convergence(const Stopping& stopping, std::string_view solver, double target, double residual)
+      : stopping_(stopping), solver_(solver), target_(target), residual_(residual), best_residual_(residual) {}
 
   // Corrections are worth measuring once the residual no longer shows the progress.
   bool residual_is_slowing() const { return rate_ > 0.2; }
   bool about_to_converge() const { return residual_ * rate_ <= 0.5 * target_; }
 
-  void start(double residual) { best_residual_ = residual_ = residual; }
+  Index iterations_left(Index done) const {
+    return stopping_.max_iterations > 0 ? stopping_.max_iterations - done : std::numeric_limits<Index>::max();
+  }
 
   // After a round. `step` is |e| / |x|, or negative if it was not measured, and `noise` is the residual that rounding x
-  // could cause. Returns whether the solve is done, and throws if it has failed.
-  bool done(const Round& round, Index iterations, double residual, double step, double noise) {
+  // could cause.
+  Verdict judge(const Round& round, Index iterations, double residual, double step, double noise) {
     rate_ = residual / residual_;
     residual_ = residual;
-    if (residual <= target_) return true;
-
     // A float residual is all noise long before x is right, so round-off is judged by the correction.
-    const bool shrinking = step < 0.5 * last_step_;
-    if (step >= 0 && round.end == Round::End::solved && residual <= noise &&
-        step <= (shrinking ? 2 : 1000) * epsilon<Real>) {
-      if (!stopping_.tolerance_given) return true;
+    const bool shrinking = step_ < 0 || step < 0.5 * step_;
+    step_ = step;
+    const bool round_off = step >= 0 && round.end == Round::End::solved && residual <= noise &&
+                           step <= (shrinking ? 2 : 1000) * epsilon<Real>;
+    if (round_off && residual > target_ && stopping_.tolerance_given)
       fail(outcome("stalled at round-off", iterations), precision_name<Real>,
            " cannot do better here; leave .tolerance at its default, which accepts this",
            std::same_as<Real, float> ? ", or use double" : "");
-    }
-    if (step >= 0) last_step_ = step;
+    return round_off ? Verdict::round_off : residual <= target_ ? Verdict::met : Verdict::going;
+  }
 
+  // Throws unless another round is allowed, and may help.
+  void require_progress(const Round& round, Index iterations) {
     if (iterations == stopping_.max_iterations)
       fail(outcome("reached .max_iterations", iterations), "allow more, or use Multigrid");
-
     bool gained = round.end == Round::End::cut;
-    if (residual < 0.9 * best_residual_) best_residual_ = residual, gained = true;
-    if (step >= 0 && step < 0.7 * best_step_) best_step_ = step, gained = true;
+    if (residual_ < 0.9 * best_residual_) best_residual_ = residual_, gained = true;
+    if (step_ >= 0 && step_ < 0.7 * best_step_) best_step_ = step_, gained = true;
     idle_rounds_ = gained ? 0 : idle_rounds_ + 1;
     if (idle_rounds_ == 5)
       fail(outcome("stalled", iterations), "check that the problem has a solution, or use ConjugateGradient<Multigrid>",
            std::same_as<Real, float> ? ", or double" : "");
-    return false;
   }
 
  private:
   std::string outcome(const char* what, Index iterations) const {
     return text(solver_, ": ", what, " after ", iterations, " iterations, with a relative residual of ", residual_,
-                " against a tolerance of ", stopping_.tolerance, "; ");
+                " against a tolerance of ", stopping_.tolerance,
+                residual_ <= target_ ? ", but a solution that is still changing; " : "; ");
   }
 
   Stopping stopping_;
   std::string_view solver_;
-  double target_;
-  double residual_ = 1, rate_ = 0.1, best_residual_ = 1, last_step_ = 1e300, best_step_ = 1e300;
+  double target_, residual_, best_residual_;
+  double rate_ = 0.1, step_ = -1, best_step_ = 1e300;
   int idle_rounds_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Solves A x = b with any method:  r = b - A x in double,  e ~ A^-1 r by the method,  x += e,  until r is small.
+// Solves A x = b with any method:  r = b - A x in double,  e ~ A^-1 r by the method,  x += e,  until x is right.
 //
 // So every solver is judged on the true residual, may work in float, and shares one treatment of singular problems.
 // The answer stays here until the caller takes it, so a solve that fails changes nothing.
@@ -7,35 +7,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 #include "fluidpde/core/report.hpp"
 #include "fluidpde/solver/convergence.hpp"
-#include "fluidpde/solver/ledger.hpp"
+#include "fluidpde/solver/iterate.hpp"
 
 namespace fluidpde::detail {
-
-template <Precision Real>
-struct LinearProblem {
-  const char* not_finite;  // what to say if the data are not finite
-  Cells<Real> b;
-  double source = 1;                   // the right-hand side is source * b
-  const Ghosts* boundary = nullptr;    // the walls with their values, unless those are all zero
-  std::optional<Cells<Real>> guess{};  // zero by default
-  bool surveyed = false;               // the caller has passed b to survey()
-  bool total_given = false;            // the caller has set *total()
-  bool remove_mean = true;             // or else a singular problem must have a solution
-  const double* noise = nullptr;       // in the backend's memory: the squared norm of b's own round-off
-};
-
-// x + offset + inverse_scale e
-template <Precision Real>
-struct Correct {
-  template <class X, class E>
-  FLUIDPDE_CELL Real operator()(const X& x, Same<double> offset, Same<double> inverse_scale, const E& e) const {
-    return x() + static_cast<Real>(offset()) + static_cast<Real>(inverse_scale()) * e();
-  }
-};
 
 // A singular problem whose right-hand side has this mean.
 struct Unsolvable {
@@ -47,45 +24,20 @@ class DefectCorrection {
   using Real = typename A::Real;
   using Sweep = typename A::Sweep;
   using Problem = LinearProblem<Real>;
-  static constexpr int D = A::dim;
-  static constexpr bool on_host = A::BackendType::on_host;
 
  public:
   FLUIDPDE_COLD DefectCorrection(const S& policy, const A& matrix, Sweep& sweep)
-      : stopping_(Stopping::of<Real>(policy)),
-        method_(policy, matrix),
-        ledger_(matrix.backend),
-        x_(matrix.new_array()) {
+      : stopping_(Stopping::of<Real>(policy)), method_(policy, matrix), x_(matrix, stopping_.fixed_iterations == 0) {
     if (decltype(method_)::in_place) sweep.reserve(matrix.layout, sizeof(Real), true);
   }
 
-  // Adds the sums that a solve needs of b to the sweep that makes it.
-  FLUIDPDE_NOINLINE void survey(Sweep& sweep, const Cells<Real>& b) {
-    sweep.template reduce<Add>(&ledger_->sum, Product<double>{}, Same<double>{1}, b);
-    sweep.template reduce<Add>(&ledger_->magnitude, Magnitude<double>{}, b);
-    sweep.template reduce<Add>(&ledger_->square, Product<double>{}, b, b);
-  }
-  double* total() { return &ledger_->total; }
-
-  // Room for a guess that the caller has to compute.
-  typename A::Array& spare() { return x_; }
-
-  // The stage  source * b - A u,  with the walls' values and with or without A's diagonal.
-  FLUIDPDE_NOINLINE Cells<Real> defect_stage(Sweep& sweep, const A& matrix, const Cells<Real>& u, const Ghosts& walls,
-                                             const Cells<Real>& b, double source, bool with_diagonal) {
-    return defect<Real>(sweep, matrix, u, Scalar{&ledger_->zero}, walls, b, source, Scalar{&ledger_->zero},
-                        Scalar{&ledger_->one}, with_diagonal);
-  }
+  Iterate<A>& x() { return x_; }
 
   // Does now what the first solve would do.
   void update(Sweep& sweep, const A& matrix) {
     if (!built_for_.changed(matrix)) return;
     method_.update(sweep, matrix);
-    if (!matrix.diagonal.is_constant()) {
-      sweep.over(matrix.layout);
-      sweep.template reduce<Add>(&ledger_->diagonal_sum, Product<double>{}, Same<double>{1}, cells_of(matrix.diagonal));
-      sweep.run();
-    }
+    x_.note_diagonal(sweep, matrix);
     built_for_.note(matrix);
   }
 
@@ -93,204 +45,185 @@ class DefectCorrection {
   // `reporter`, the backend of the user's field.
   Report solve(Sweep& sweep, const A& matrix, const Problem& problem, const typename A::BackendType& reporter) {
     update(sweep, matrix);
-    open(sweep, matrix, problem);
-    Report report{.solver = S::name};
-    if (stopping_.fixed_iterations > 0 && !on_host) {
-      iterate_fixed(sweep, matrix, problem, report);
-      ledger_.update(MarkUnsolvable{});
-      reporter.require_finite(&ledger_->imbalance, "a solve met values that are not finite, or had no solution");
-      return report;
+    x_.open(sweep, matrix, problem);
+    Solve solve{*this, sweep, matrix, problem};
+    if (stopping_.fixed_iterations > 0 && !A::BackendType::on_host) {
+      solve.iterate_fixed();
+      x_.ledger().update(MarkUnsolvable{});
+      reporter.require_finite(&x_.ledger()->imbalance, "a solve met values that are not finite, or had no solution");
+      return solve.report;
     }
 
-    const Ledger opened = ledger_.fetch();
+    const Ledger& opened = solve.opened = x_.ledger().fetch();
     if (!is_finite(opened.magnitude) || !is_finite(opened.weighted_sum)) fail(problem.not_finite);
-    if (!is_finite(opened.imbalance)) throw Unsolvable{opened.mean};
     if (opened.norm == 0) {
-      start_from_zero(matrix);
-      report.residual = 0;
+      x_.start_from_zero(matrix);
+      solve.report.residual = 0;
+    } else if (!is_finite(opened.imbalance)) {
+      throw Unsolvable{opened.mean};
     } else if (stopping_.fixed_iterations > 0) {
-      iterate_fixed(sweep, matrix, problem, report);
-      report.residual = residual_norm(sweep, matrix, problem, false) / opened.norm;
+      solve.iterate_fixed();
+      solve.report.residual = solve.residual_norm(false) / opened.norm;
     } else {
-      converge(sweep, matrix, problem, opened, report);
+      solve.converge();
     }
-    return report;
-  }
-
-  // The stage that gives the last solve's answer.
-  FLUIDPDE_NOINLINE Cells<Real> solution(Sweep& sweep, const A& matrix) {
-    return sweep.template map<Real>(Sum<double>{}, iterate(matrix), Scalar{&ledger_->offset});
+    return solve.report;
   }
 
  private:
-  enum class At { zero, guess, x };
+  // One solve. Norms are scaled as the ledger's are.
+  struct Solve {
+    DefectCorrection& self;
+    Sweep& sweep;
+    const A& matrix;
+    const Problem& problem;
+    Report report{.solver = S::name};
+    Ledger opened{}, last{};
+    double norm = 0, floor = 0, target = 0;  // of b; of its own round-off; and what the residual must come down to
 
-  Cells<Real> iterate(const A& matrix) const {
-    return at_ == At::zero ? cells_of(matrix.zero) : at_ == At::x ? cells_of(x_) : guess_;
-  }
-
-  // Fixed iterations leave the total alone: spreading their error over all cells would put dye where none has been.
-  Anchor anchor(const A& matrix) const {
-    const bool by_total = matrix.closed() && stopping_.fixed_iterations == 0;
-    return {matrix.singular() ? Anchor::Kind::zero_mean
-            : by_total        ? Anchor::Kind::total
-                              : Anchor::Kind::none,
-            matrix.count(), matrix.diagonal.is_constant() ? matrix.k[D] : 0};
-  }
-
-  FLUIDPDE_NOINLINE void weigh(Sweep& sweep, const A& matrix, const Cells<Real>& x) {
-    if (matrix.diagonal.is_constant() || matrix.singular())
-      sweep.template reduce<Add>(&ledger_->weighted_sum, Product<double>{}, Same<double>{1}, x);
-    else
-      sweep.template reduce<Add>(&ledger_->weighted_sum, Product<double>{}, cells_of(matrix.diagonal), x);
-  }
-
-  void open(Sweep& sweep, const A& matrix, const Problem& problem) {
-    at_ = problem.guess ? At::guess : At::zero;
-    guess_ = problem.guess.value_or(Cells<Real>{});
-    sweep.over(matrix.layout);
-    // Boundary values are part of the right-hand side: it is the residual of x = 0.
-    if (problem.boundary != nullptr)
-      survey(sweep,
-             defect_stage(sweep, matrix, cells_of(matrix.zero), *problem.boundary, problem.b, problem.source, true));
-    else if (!problem.surveyed)
-      survey(sweep, problem.b);
-    if (problem.guess) weigh(sweep, matrix, guess_);
-    sweep.run();
-    // Summing many values by hand, to take their mean off, leaves more than one rounding behind.
-    const double solvable_within = problem.remove_mean ? 2 : std::same_as<Real, float> ? 4e-6 : 1e-10;
-    ledger_.update(OpenLedger{anchor(matrix), problem.boundary != nullptr ? 1 : problem.source, problem.total_given,
-                              !problem.guess, solvable_within});
-  }
-
-  void start_from_zero(const A& matrix) {
-    at_ = At::zero;
-    ledger_.update(StartFromZero{anchor(matrix)});
-  }
-
-  template <Precision T>
-  FLUIDPDE_NOINLINE static Cells<T> defect(Sweep& sweep, const A& matrix, const Cells<Real>& x, Scalar offset,
-                                           const Ghosts& walls, const Cells<Real>& b, double source, Scalar mean,
-                                           Scalar scale, bool with_diagonal) {
-    const Near<double> u = sweep.near(sweep.template map<double>(Sum<double>{}, x, offset), walls);
-    return matrix.template with_coefficients<double>(
-        [&](const auto& k) { return sweep.template map<T>(Defect<D>{source}, k, u, b, mean, scale); }, with_diagonal);
-  }
-
-  // One pass for the true residual and its norm and, if asked, the start of the method's round.
-  FLUIDPDE_NOINLINE void take_residual(Sweep& sweep, const A& matrix, const Problem& problem, bool begin) {
-    const auto residual = [&]<Precision T>(T /*precision*/) {
-      const Cells<T> r = defect<T>(sweep, matrix, iterate(matrix), Scalar{&ledger_->offset},
-                                   problem.boundary != nullptr ? *problem.boundary : matrix.ghosts, problem.b,
-                                   problem.source, Scalar{&ledger_->mean}, Scalar{&ledger_->scale}, true);
-      sweep.template reduce<Add>(&ledger_->residual, Product<T>{}, r, r);
-      return r;
-    };
-    sweep.over(matrix.layout);
-    if (begin)
-      method_.begin(sweep, matrix, residual);
-    else
-      residual(Real{});
-    sweep.run();
-  }
-
-  FLUIDPDE_NOINLINE double residual_norm(Sweep& sweep, const A& matrix, const Problem& problem, bool begin) {
-    take_residual(sweep, matrix, problem, begin);
-    last_ = ledger_.fetch();
-    if (!is_finite(last_.residual) && at_ == At::x) fail_overflow();
-    return std::sqrt(last_.residual);
-  }
-
-  [[noreturn]] static void fail_overflow() {
-    fail(S::name, ": the solution is beyond the range of ", precision_name<Real>, "; check the data and their units");
-  }
-
-  FLUIDPDE_NOINLINE void correct(Sweep& sweep, const A& matrix, bool measure) {
-    sweep.over(matrix.layout);
-    method_.finish(sweep, matrix, [&]<Precision T>(const Cells<T>& e) {
-      const Cells<Real> x = sweep.template map<Real>(Correct<Real>{}, iterate(matrix), Scalar{&ledger_->offset},
-                                                     Scalar{&ledger_->inverse_scale}, e);
-      sweep.store(x, x_);
-      if (matrix.closed() || stopping_.direct || stopping_.fixed_iterations > 0) weigh(sweep, matrix, x);
-      if (!measure) return;
-      sweep.template reduce<Add>(&ledger_->step, Product<double>{}, e, e);
-      sweep.template reduce<Add>(&ledger_->size, ScaledSquare<double>{}, Scalar{&ledger_->scale}, x);
-    });
-    sweep.run();
-    at_ = At::x;
-    ledger_.update(anchor(matrix));
-  }
-
-  void iterate_fixed(Sweep& sweep, const A& matrix, const Problem& problem, Report& report) {
-    while (report.iterations < stopping_.fixed_iterations) {
-      take_residual(sweep, matrix, problem, true);
-      const Goal goal{.most = stopping_.fixed_iterations - report.iterations, .fixed = true};
-      report.iterations += method_.iterate(sweep, matrix, goal).iterations;
-      correct(sweep, matrix, false);
-    }
-  }
-
-  void converge(Sweep& sweep, const A& matrix, const Problem& problem, const Ledger& opened, Report& report) {
-    // Taking off a large mean leaves a b that is much smaller than the one surveyed.
-    const bool mostly_mean = std::abs(opened.mean) * opened.scale > 0.1;
-    if (mostly_mean) start_from_zero(matrix);
-    double r = residual_norm(sweep, matrix, problem, true);
-    const double norm = mostly_mean ? r : opened.norm;
-    if (at_ == At::guess && !(is_finite(r) && r <= 2 * norm)) {  // zero is the better guess
-      start_from_zero(matrix);
-      r = residual_norm(sweep, matrix, problem, true);
+    // One pass for the true residual and, if asked, the start of the method's round.
+    FLUIDPDE_NOINLINE void take_residual(bool begin) {
+      const auto residual = [&]<Precision T>(T /*precision*/) {
+        return self.x_.template residual<T>(sweep, matrix, problem);
+      };
+      sweep.over(matrix.layout);
+      begin ? self.method_.begin(sweep, matrix, residual) : static_cast<void>(residual(Real{}));
+      sweep.run();
     }
 
-    const double surveyed_in = problem.boundary != nullptr ? epsilon<Real> : epsilon<double>;
-    const double floor = mostly_mean ? 4 * surveyed_in * opened.norm : 0;
-    double target = std::max(stopping_.tolerance * norm, floor);
-    if (problem.noise != nullptr && !stopping_.tolerance_given) {
-      double noise = 0;
-      matrix.backend.download(&noise, problem.noise, sizeof noise);
-      if (is_finite(noise)) target = std::max(target, std::sqrt(noise) * opened.scale);
+    double residual_norm(bool begin) {
+      take_residual(begin);
+      last = self.x_.ledger().fetch();
+      if (!is_finite(last.residual) && !self.x_.at_guess()) fail_overflow();
+      return std::sqrt(last.residual);
     }
-    report.residual = r / (r <= floor ? opened.norm : norm);
-    if (r <= target) return;
 
-    Convergence<Real> convergence(stopping_, S::name, target / norm);
-    convergence.start(r / norm);
-    for (;;) {
-      const Index most = stopping_.max_iterations > 0 ? stopping_.max_iterations - report.iterations
-                                                      : std::numeric_limits<Index>::max();
-      const Round round = method_.iterate(sweep, matrix, {r * r, 0.9 * target * target, most, report.iterations});
+    Round run_round(const Goal& goal, bool measure) {
+      const Round round = self.method_.iterate(sweep, matrix, goal);
       report.iterations += round.iterations;
-      const bool measure = !stopping_.direct && (round.iterations > 1 || convergence.residual_is_slowing());
-      correct(sweep, matrix, measure);
-      if (stopping_.direct) {
-        if (!is_finite(ledger_.fetch().weighted_sum)) fail_overflow();
-        report.residual = stopping_.measured ? residual_norm(sweep, matrix, problem, false) / norm : Report::unmeasured;
-        return;
-      }
-      // The start of a round that will not be needed is worth saving.
-      const bool begin = round.iterations == 1 && !convergence.about_to_converge();
-      r = residual_norm(sweep, matrix, problem, begin);
-      report.residual = r / norm;
-      const double size = std::sqrt(last_.size), step = measure && size > 0 ? std::sqrt(last_.step) / size : -1;
-      if (convergence.done(round, report.iterations, r / norm, step, rounding_noise(matrix) * size / norm)) return;
-      if (!begin) take_residual(sweep, matrix, problem, true);
+      // The weighted sum doubles as the check for values that are not finite, where no residual follows.
+      self.x_.correct(sweep, matrix, goal.fixed || self.stopping_.direct,
+                      measure || (!goal.fixed && round.iterations > 1),
+                      [&](const auto& use) { self.method_.finish(sweep, matrix, use); });
+      return round;
     }
-  }
 
-  // A bound on |A dx| / |x| for the dx of rounding x.
-  static double rounding_noise(const A& matrix) {
-    double largest = 8 * matrix.mean_diagonal;
-    for (int a = 0; a < D; ++a) largest += 4 * matrix.k[a];
-    return 4 * epsilon<Real> * largest;
-  }
+    void iterate_fixed() {
+      while (report.iterations < self.stopping_.fixed_iterations) {
+        take_residual(true);
+        run_round({.most = self.stopping_.fixed_iterations - report.iterations, .fixed = true}, false);
+      }
+    }
+
+    // Chooses between the guess and zero, sets the target, and returns the residual.
+    double start() {
+      // Taking off a large mean leaves a b that is much smaller than the one surveyed.
+      const bool mostly_mean = std::abs(opened.mean) * opened.scale > 0.1;
+      if (mostly_mean) self.x_.start_from_zero(matrix);
+      double r = residual_norm(true);
+      norm = mostly_mean ? r : opened.norm;
+      if (self.x_.at_guess() && !(is_finite(r) && r <= 2 * norm)) {
+        self.x_.start_from_zero(matrix);
+        r = residual_norm(true);
+      }
+      if (mostly_mean) floor = 4 * (problem.boundary != nullptr ? epsilon<Real> : epsilon<double>)*opened.norm;
+      if (problem.noise != nullptr && !self.stopping_.tolerance_given) {
+        double noise = 0;
+        matrix.backend.download(&noise, problem.noise, sizeof noise);
+        if (is_finite(noise)) floor = std::max(floor, std::sqrt(noise) * opened.scale);
+      }
+      target = std::max(self.stopping_.direct ? 0 : self.stopping_.tolerance * norm, floor);
+      report.residual = r / (mostly_mean && r <= floor ? opened.norm : norm);
+      return r;
+    }
+
+    void converge() {
+      const double r = start();
+      if (r <= floor || (r <= target && is_accurate(r, -1))) return;
+      self.stopping_.direct ? solve_directly() : iterate(r);
+      if (!matrix.may_split()) return;
+      if (matrix.k[A::dim] == 0 && !self.x_.has_its_energy(sweep, matrix, problem)) fail_cut_off();
+      if (matrix.k[A::dim] > 0 && epsilon<Real> * norm > 1e-2 * matrix.k[A::dim] * self.x_.norms(sweep, matrix).size)
+        fail(S::name, ": a coefficient of zero may seal off a region, and with so small a decay or so large a dt, ",
+             "round-off in ", precision_name<Real>,
+             " would decide its level; use smaller steps, or a small positive coefficient");
+    }
+
+    void solve_directly() {
+      run_round({}, false);
+      if (!is_finite(self.x_.ledger().fetch().weighted_sum)) fail_overflow();
+      report.residual = Report::unmeasured;
+      if (!self.stopping_.measured && !matrix.may_split()) return;
+      const double r = residual_norm(false);
+      report.residual = r / norm;
+      if (r > self.stopping_.tolerance * norm && r > rounding_noise(self.x_.norms(sweep, matrix).size)) fail_cut_off();
+    }
+
+    void iterate(double r) {
+      Convergence<Real> convergence(self.stopping_, S::name, target / norm, r / norm);
+      // Once the residual is met but does not vouch for x, each round must gain enough for its e to stand for the
+      // error.
+      for (bool verifying = r <= target;;) {
+        const double aim = verifying ? 1e-3 * r : 0.95 * target;
+        const bool measure = verifying || convergence.residual_is_slowing();
+        const Round round =
+            run_round({r * r, aim * aim, convergence.iterations_left(report.iterations), report.iterations}, measure);
+        // The start of a round that will not be needed is worth saving.
+        const bool begin = round.iterations == 1 && !convergence.about_to_converge();
+        r = residual_norm(begin);
+        report.residual = r / norm;
+
+        const double step = measure || round.iterations > 1 ? std::sqrt(last.step) : -1, size = size_of_x();
+        const Verdict verdict =
+            convergence.judge(round, report.iterations, r / norm, step / size, rounding_noise(size) / norm);
+
+        if (verdict != Verdict::going) {
+          if ((verifying && verdict == Verdict::round_off) || r <= floor) return;
+          if (is_accurate(std::min(r, target), verifying && round.end == Round::End::solved ? step : -1)) return;
+          verifying = true;
+        }
+        convergence.require_progress(round, report.iterations);
+        if (!begin) take_residual(true);
+      }
+    }
+
+    // A small residual need not mean a small error: boundary values or one material may make up nearly all of b. So by
+    // default the error must also be small beside the variation of x, by the bound |r| / (least eigenvalue) or by
+    // `step`.
+    bool is_accurate(double r, double step) {
+      if (self.stopping_.tolerance_given || problem.noise != nullptr) return true;
+      constexpr double accuracy = std::same_as<Real, float> ? 1e-4 : 1e-5;
+      const double least = matrix.least_eigenvalue();
+      if (!problem.guess && r * matrix.largest_eigenvalue() <= accuracy * least * norm) return true;
+      const double allowed = accuracy * self.x_.norms(sweep, matrix).spread;
+      return r <= least * allowed || (step >= 0 && step <= allowed);
+    }
+
+    // Near the smallest normal number, values are lost whole instead of rounded.
+    double size_of_x() const {
+      const double smallest = std::numeric_limits<Real>::min() / epsilon<Real>;
+      return std::max(std::sqrt(last.size), smallest * opened.scale * std::sqrt(matrix.count()));
+    }
+
+    // A bound on the residual that rounding x can cause.
+    double rounding_noise(double size) const { return 4 * epsilon<Real> * matrix.largest_eigenvalue() * size; }
+
+    [[noreturn]] void fail_overflow() const {
+      if (matrix.may_split()) fail_cut_off();
+      fail(S::name, ": the solution is beyond the range of ", precision_name<Real>, "; check the data and their units");
+    }
+
+    [[noreturn]] static void fail_cut_off() {
+      fail(S::name,
+           ": there is no solution: a coefficient of zero seals off a region whose sources do not sum to zero; ",
+           "remove those sources, or use a small positive coefficient");
+    }
+  };
 
   Stopping stopping_;
   typename S::template Method<A> method_;
+  Iterate<A> x_;
   Freshness built_for_;
-  Resident<Ledger, typename A::BackendType> ledger_;
-  Ledger last_{};
-  typename A::Array x_;
-  At at_ = At::zero;
-  Cells<Real> guess_;
 };
 
 }  // namespace fluidpde::detail

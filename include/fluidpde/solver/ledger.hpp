@@ -26,6 +26,7 @@ struct Ledger {
   double residual, step, size;  // squared norms of r, e and x, scaled
   double weighted_sum;          // of d x; of x where d is uniform
   double offset;
+  double first, second;  // for sums that are read at once
 
   double zero = 0, one = 1;  // so that a plain b - A u shares the kernel of the scaled one
 };

@@ -32,7 +32,7 @@ concept SolverPolicy = requires {
 // An iterative policy begins with these three options:
 //
 //   tolerance         on |b - A x| / |b| in the 2-norm. By default 1e-8 for double and 1e-5 for float, or as near as
-//                     round-off allows. One that is given must be met.
+//                     round-off allows, and lower where that would leave a large error. One that is given must be met.
 //   max_iterations    fail after this many. By default a solver runs until it converges or stalls.
 //   fixed_iterations  do this many and return, converged or not.
 template <class S>

@@ -162,7 +162,7 @@ class VCycle {
     level.weights.fill(0);
     level.sweeps = 0;
     if (op.layout.owned.count() == 1) {
-      if (!drops_constant(matrix)) level.weights[0] = op.uniform ? 1 / d : 1;
+      if (!matrix.floats()) level.weights[0] = op.uniform ? 1 / d : 1;
       return true;
     }
     const double band = (symmetric_ ? 1.2 : D == 3 ? 1.6 : 1.4) * weakest;
@@ -182,16 +182,6 @@ class VCycle {
     }
     if (top == 0) level.weights[0] = 1;
     return last;
-  }
-
-  // Where d barely holds the constant part of e, round-off in sum(r) would swamp it. The driver fixes it instead.
-  static bool drops_constant(const A& matrix) {
-    double softest = HUGE_VAL;
-    for (int a = 0; a < D; ++a) {
-      const auto n = static_cast<double>(matrix.layout.cells[a]);
-      if (n > 1) softest = std::min(softest, matrix.k[a] / (n * n));
-    }
-    return matrix.singular() || (matrix.closed() && matrix.count() > 1 && matrix.mean_diagonal < 1e-4 * softest);
   }
 
   // keep u + weight m (r - A u), where m is the inverse diagonal if `scaled` and the level has arrays.

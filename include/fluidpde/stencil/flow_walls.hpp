@@ -39,33 +39,38 @@ class FlowWalls {
           *pressure[a][end] = dirichlet(0.0);
           continue;
         }
-        SideValues<G> normal(grid, a, end, sides[a][end].velocity[a],
-                             owner + (": the velocity on " + side_name(a, end)), Range::finite);
-        const Index count = normal.faces().count();
-        given_.push_back(
-            {a, (end == 0 ? 1 : -1) * grid.cell_volume() / grid.width(a), std::move(normal), {grid.backend(), count}});
+        Given& side = given_.emplace_back();
+        side.axis = a;
+        side.inward_area = (end == 0 ? 1 : -1) * grid.cell_volume() / grid.width(a);
+        for (int c = 0; c < D; ++c)
+          side.velocity[c] = {
+              grid,         a, end, sides[a][end].velocity[c], owner + (": the velocity on " + side_name(a, end)),
+              Range::finite};
+        side.kept = {grid.backend(), side.normal().faces().count()};
       }
   }
 
   const Boundary<D>& pressure_boundary() const { return pressure_; }
 
   bool varies_in_time() const {
-    return std::any_of(given_.begin(), given_.end(), [](const Given& side) { return side.normal.varies_in_time(); });
+    return std::any_of(given_.begin(), given_.end(), [](const Given& side) { return side.normal().varies_in_time(); });
   }
   void at_time(double t) {
-    for (Given& side : given_) side.normal.at_time(t);
+    for (Given& side : given_)
+      for (SideValues<G>& component : side.velocity) component.at_time(t);
   }
 
-  // Volume per time through the sides whose velocity is given, and their area.
+  // Volume per time through the sides whose velocity is given; its scale, from all components; and their area.
   struct Flow {
     double net_inward = 0, gross = 0, area = 0;
   };
   Flow flow() const {
     Flow flow;
     for (const Given& side : given_) {
-      flow.net_inward += side.inward_area * side.normal.summary().sum;
-      flow.gross += std::abs(side.inward_area) * side.normal.summary().magnitude;
-      flow.area += std::abs(side.inward_area) * static_cast<double>(side.normal.faces().count());
+      flow.net_inward += side.inward_area * side.normal().summary().sum;
+      for (const SideValues<G>& component : side.velocity)
+        flow.gross += std::abs(side.inward_area) * component.summary().magnitude;
+      flow.area += std::abs(side.inward_area) * static_cast<double>(side.normal().faces().count());
     }
     return flow;
   }
@@ -75,18 +80,20 @@ class FlowWalls {
 
  private:
   struct Given {
-    int axis;
-    double inward_area;  // of one face
-    SideValues<G> normal;
+    int axis = 0;
+    double inward_area = 0;  // of one face
+    std::array<SideValues<G>, D> velocity;
     Buffer<Real, typename G::Backend> kept;
+
+    const SideValues<G>& normal() const { return velocity[axis]; }
   };
 
   void apply(Velocity<G>& u, bool undo) {
     for (Given& side : given_) {
-      const Box& faces = side.normal.faces();
+      const Box& faces = side.normal().faces();
       for_each(u.grid().backend(), faces,
                ImposeNormal<Real>{u.component(side.axis).array().cells(), Strided<Real>::dense(side.kept.data(), faces),
-                                  side.normal.as_ghost(0, 1), undo});
+                                  side.normal().as_ghost(0, 1), undo});
     }
   }
 

@@ -66,7 +66,10 @@ class Medium {
     rebuild();
   }
 
-  const G& grid() const { return grid_; }
+  const G& grid() const {
+    if (A_.zero.empty()) fail(owner_, ": this object has been moved from");
+    return grid_;
+  }
   const OperatorOn<G>& matrix() const { return A_; }
   double unit() const { return unit_; }
   const Sampled<G>& capacity() const { return capacity_; }
@@ -95,6 +98,15 @@ class Medium {
   }
   void capacity_at_time(double t) { capacity_.at_time(t); }
 
+  // Between steps: changes the unit if the coefficient has moved far from it, or if it is so small that a diagonal of
+  // shift * capacity would be out of range.
+  void fit_unit(double shift) {
+    least_unit_ = 0x1p-40 * shift * capacity_.most();
+    if (!has_unit_ || std::abs(std::ilogb(unit_for(coefficient_)) - std::ilogb(unit_)) < 20) return;
+    has_unit_ = false;
+    if (!faces_vary_in_time()) build_faces();
+  }
+
   // Makes the diagonal shift * capacity + decay.
   void set_shift(double shift) {
     if (shift == shift_ && !matrix_varies_in_time()) return;
@@ -102,6 +114,7 @@ class Medium {
     const double s = shift / unit_;
     A_.k[D] = s * capacity_.least() + decay_.least() / unit_;
     A_.mean_diagonal = s * capacity_.mean() + decay_.mean() / unit_;
+    A_.largest_diagonal = s * capacity_.most() + decay_.most() / unit_;
     ++A_.diagonal_version;
     if (A_.diagonal.is_constant()) return A_.diagonal.fill(static_cast<Real>(A_.k[D]));
     sweep_.over(A_.layout);
@@ -142,7 +155,7 @@ class Medium {
     double largest = 0;
     for (int a = 0; a < D; ++a) largest = std::max(largest, coefficient.most() * geometry(a));
     if (largest == 0) largest = decay_.most() > 0 ? decay_.most() : capacity_.most() > 0 ? capacity_.most() : 1;
-    const double unit = std::ldexp(1.0, std::ilogb(largest));
+    const double unit = std::ldexp(1.0, std::ilogb(std::max(largest, least_unit_)));
     if (!is_finite(largest) || !is_finite(1 / unit))
       fail(owner_, ": coefficient / width^2 is ", largest, ", beyond the range of double; choose other units");
     return unit;
@@ -157,6 +170,7 @@ class Medium {
                FaceConductance<Real>{A_.conductances[a].cells(), coefficient_.array().cells(), a, grid_.cells(a),
                                      grid_.periodic(a), coefficient_.factor() * geometry(a) / unit_});
     }
+    A_.contrast = coefficient_.most() > 0 ? coefficient_.least() / coefficient_.most() : 0;
     walls_.close(A_, unit_, coefficient_.array().cells());
     ++A_.faces_version;
   }
@@ -167,7 +181,7 @@ class Medium {
   Walls<G> walls_;
   OperatorOn<G> A_;
   SweepOn<G> sweep_;
-  double unit_ = 1, shift_ = -1;
+  double unit_ = 1, least_unit_ = 0, shift_ = -1;
   bool has_unit_ = false;
 };
 

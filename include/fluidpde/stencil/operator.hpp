@@ -4,7 +4,9 @@
 // arrays otherwise. Its walls are homogeneous, ghost = alpha * inside; boundary values belong to the right-hand side.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "fluidpde/backend/backends.hpp"
@@ -34,7 +36,8 @@ struct Operator {
   bool uniform = true;
   // Conductances by axis, then the diagonal. With arrays: the largest conductances and the least diagonal.
   Vec<double, D + 1> k{};
-  double mean_diagonal = 0;
+  double mean_diagonal = 0, largest_diagonal = 0;
+  double contrast = 1;                // the least coefficient over the largest
   Vec<double, D> geometry{};          // the conductances that a coefficient of 1 would give
   std::array<Array, D> conductances;  // on faces; only if not uniform
   Array diagonal;                     // one row where it is the same everywhere
@@ -61,6 +64,40 @@ struct Operator {
     return true;
   }
   bool singular() const { return closed() && mean_diagonal == 0; }
+
+  // Singular, or so nearly that round-off in the sum of a residual would swamp the constant part of a correction.
+  // Methods then leave that part to the ledger.
+  bool floats() const { return singular() || (closed() && count() > 1 && mean_diagonal < 1e-4 * softest_insulated()); }
+
+  // Whether faces that do not conduct may cut the grid into separate regions.
+  bool may_split() const { return contrast == 0; }
+
+  double largest_eigenvalue() const {
+    double bound = largest_diagonal;
+    for (int a = 0; a < D; ++a) bound += 4 * k[a];
+    return bound;
+  }
+
+  // A lower bound, leaving out the constant mode of a closed operator. A line of n cells with a resistance R to a wall
+  // has none below 1 / (n R); one between insulated ends, none but zero below 4 c / n^2.
+  double least_eigenvalue() const {
+    double to_wall = 0;
+    for (int a = 0; a < D; ++a) {
+      const auto n = static_cast<double>(layout.cells[a]);
+      // With arrays, a convective wall's conductance is not known here.
+      const double best = std::max(leak(a, 0), leak(a, 1)), known = uniform || best == 2 ? best : 0;
+      to_wall += k[a] * known / (n * (n * known + 1));
+    }
+    return k[D] + contrast * (closed() && count() > 1 ? 4 * softest_insulated() : to_wall);
+  }
+
+  // The least c / n^2.
+  double softest_insulated() const {
+    double softest = HUGE_VAL;
+    for (int a = 0; a < D; ++a)
+      if (layout.cells[a] > 1) softest = std::min(softest, k[a] / std::pow(static_cast<double>(layout.cells[a]), 2));
+    return softest;
+  }
 
   NumberOrArray<T> conductance(int axis) const {
     return {k[axis], uniform ? Strided<const T>{} : conductances[axis].cells()};

@@ -18,6 +18,9 @@
 
 namespace fluidpde::detail {
 
+// Small, so that beta is large and survives being added to the value inside.
+inline constexpr double flux_conductance = 0x1p-20;
+
 template <Precision T>
 struct WallConductance {
   Strided<T> faces;
@@ -27,7 +30,7 @@ struct WallConductance {
   FLUIDPDE_CELL void operator()(const Index3& face) const {
     const double half_cell = 2.0 * faces(face), film = transfer.beyond(0.0, face);
     const double series = film > 0 && half_cell > 0 ? 1 / (1 / film + 1 / half_cell) : 0;
-    faces(face) = static_cast<T>(kind == ScalarKind::flux ? 1 : series);
+    faces(face) = static_cast<T>(kind == ScalarKind::flux ? flux_conductance : series);
   }
 };
 
@@ -111,7 +114,7 @@ class Walls {
           wall.factor = w;
           break;
         case ScalarKind::flux:
-          wall.factor = 1 / (w * c * unit);
+          wall.factor = 1 / (w * (A.uniform ? c : flux_conductance) * unit);
           break;
         case ScalarKind::convective:
           wall.factor = biot == 0 ? 0 : A.uniform ? 2 / (1 + 1 / biot) : 1;
