@@ -62,8 +62,9 @@ class Convergence {
     // A float residual is all noise long before x is right, so round-off is judged by the correction.
     const bool shrinking = step_ < 0 || step < 0.5 * step_;
     step_ = step;
-    const bool round_off = step >= 0 && round.end == Round::End::solved && residual <= noise &&
-                           step <= (shrinking ? 2 : 1000) * epsilon<Real>;
+    const bool tiny = step >= 0 && residual <= noise && step <= (shrinking ? 2 : 1000) * epsilon<Real>;
+    // With the residual met, corrections that have long stopped shrinking are the round-off of b itself.
+    const bool round_off = round.end == Round::End::solved && (tiny || (residual <= target_ && idle_rounds_ >= 3));
     if (round_off && residual > target_ && stopping_.tolerance_given)
       fail(outcome("stalled at round-off", iterations), precision_name<Real>,
            " cannot do better here; leave .tolerance at its default, which accepts this",

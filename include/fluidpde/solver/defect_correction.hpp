@@ -156,7 +156,8 @@ class DefectCorrection {
       if (!self.stopping_.measured && !matrix.may_split()) return;
       const double r = residual_norm(false);
       report.residual = r / norm;
-      if (r > self.stopping_.tolerance * norm && r > rounding_noise(self.x_.norms(sweep, matrix).size)) fail_cut_off();
+      const bool missed = matrix.may_split() && r > std::max(self.stopping_.tolerance * norm, floor);
+      if (missed && r > rounding_noise(self.x_.norms(sweep, matrix).size)) fail_cut_off();
     }
 
     void iterate(double r) {
