@@ -52,3 +52,17 @@ TEST_CASE("multigrid takes odd sizes, thin boxes and flat cells in a few more cy
 TEST_CASE("a strong decay takes multigrid fewer cycles") {
   CHECK(cycles({.cells = {64, 64}, .size = {64, 64}}, {.decay = 10}) <= 2);
 }
+
+TEST_CASE("inclusions that conduct far better or far worse cost no more cycles on a finer grid") {
+  for (const double inside : {1e3, 1e-6})
+    for (const int n : {64, 129}) {
+      CAPTURE(inside);
+      CAPTURE(n);
+      // Nine discs, a third of the box apart.
+      const auto k = [=](double x, double y) {
+        return std::hypot(std::fmod(3 * x, 1) - 0.45, std::fmod(3 * y, 1) - 0.55) < 0.25 ? inside : 1;
+      };
+      CHECK(cycles({.cells = {n, n}}, {.coefficient = k, .boundary = held}) <= 16);
+      CHECK(cycles({.cells = {n, n}, .periodic = {true, true}}, {.coefficient = k}) <= 16);
+    }
+}

@@ -9,8 +9,10 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <vector>
 
+#include "fluidpde/solver/banded.hpp"
 #include "fluidpde/solver/coarsening.hpp"
 #include "fluidpde/solver/method.hpp"
 
@@ -53,12 +55,14 @@ class VCycle {
   }
 
   void iterate(Sweep& sweep, const A& /*matrix*/) {
-    for (std::size_t l = 1; l < used_; ++l) {
+    const std::size_t smoothed = ends_directly() ? used_ - 1 : used_;
+    for (std::size_t l = 1; l < smoothed; ++l) {
       sweep.over(levels_[l].op.layout);
       descend(sweep, l, cells_of(levels_[l].r));
       sweep.run();
     }
-    for (std::size_t l = used_ - 1; l > 0; --l) {
+    if (ends_directly()) direct_->solve(levels_.back().r.cells(), levels_.back().e.cells());
+    for (std::size_t l = smoothed - 1; l > 0; --l) {
       sweep.over(levels_[l].op.layout);
       sweep.store(ascend(sweep, l), levels_[l].e);
       sweep.run();
@@ -80,9 +84,12 @@ class VCycle {
     double folded = 0;  // the walls of axes that are one cell thick, as part of a uniform diagonal
   };
 
+  bool ends_directly() const { return B::on_host && direct_ && used_ == levels_.size(); }
+
   // Which axes are coarsened depends on the cells' shape alone, so a new coefficient keeps the same levels.
   FLUIDPDE_COLD void allocate(const A& matrix) {
     std::vector<Level> levels;
+    std::optional<Banded> direct;
     Layout layout = matrix.layout;
     Vec<double, D> strength = matrix.geometry;
     Vec<double, 3> last_width{{1, 1, 1}};
@@ -98,6 +105,11 @@ class VCycle {
         level.inverse_diagonal = level.op.new_array();
       }
       if (layout.owned.count() == 1) break;
+      // On the coarsest grids separate inclusions merge, and each then costs conjugate gradients several iterations.
+      if (B::on_host && !matrix.uniform && levels.size() > 1 && Banded::cost(layout) <= 40 * matrix.count()) {
+        direct.emplace(layout);
+        break;
+      }
       for (int a = 0; a < D; ++a) {
         if (level.halved[a] == 0) continue;
         const bool odd = layout.cells[a] % 2 == 1;
@@ -108,6 +120,7 @@ class VCycle {
       layout = coarsened(layout, level.halved);
     }
     levels_ = std::move(levels);
+    direct_ = std::move(direct);
   }
 
   FLUIDPDE_COLD void build_faces(const A& matrix) {
@@ -141,6 +154,8 @@ class VCycle {
           sweep.store(sweep.template map<float>(Value{}, cells_of(matrix.diagonal)), level.op.diagonal);
         sweep.run();
       }
+      if (ends_directly())
+        return direct_->factor(level.op, matrix.floats() ? 2 * matrix.floating_limit() * matrix.count() : 0);
       if (!level.op.uniform) level.op.invert_diagonal(sweep, level.inverse_diagonal);
       if (choose_weights(level, matrix)) return;
     }
@@ -223,6 +238,7 @@ class VCycle {
   std::vector<Level> levels_;
   std::size_t used_ = 0;  // a large diagonal makes the coarser levels needless
   bool symmetric_ = true;
+  std::optional<Banded> direct_;  // for the last level
   Freshness built_for_;
 };
 

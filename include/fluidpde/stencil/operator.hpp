@@ -67,7 +67,8 @@ struct Operator {
 
   // Singular, or so nearly that round-off in the sum of a residual would swamp the constant part of a correction.
   // Methods then leave that part to the ledger.
-  bool floats() const { return singular() || (closed() && count() > 1 && mean_diagonal < 1e-4 * softest_insulated()); }
+  bool floats() const { return singular() || (closed() && count() > 1 && mean_diagonal < floating_limit()); }
+  double floating_limit() const { return 1e-4 * softest_insulated(); }
 
   // Whether faces that do not conduct may cut the grid into separate regions.
   bool may_split() const { return contrast == 0; }
