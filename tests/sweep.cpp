@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "fluidpde/backend/backends.hpp"
-#include "fluidpde/backend/pointwise.hpp"
+#include "harness/fixed_vectors.hpp"
 
 namespace {
 
 using namespace fluidpde;
 using namespace fluidpde::detail;
+using testing::WidestCpu;
 
 // Each neighbour has its own weight, and the cell's index enters, so that nothing misplaced can cancel.
 template <int D>
@@ -74,8 +75,8 @@ struct Problem {
 
   // Fills the owned cells and the halo, as an exchange between owners would.
   template <Precision T>
-  Array<T, Cpu> array(const Layout& part, const std::vector<double>& values) const {
-    Array<T, Cpu> result({}, part, row_slack);
+  Array<T, WidestCpu> array(const Layout& part, const std::vector<double>& values) const {
+    Array<T, WidestCpu> result({}, part, row_slack);
     for_each_index(result.stored(), [&](const Index3& cell) {
       Index3 wrapped{};
       for (int a = 0; a < 3; ++a) wrapped[a] = (cell[a] + row_slack * layout.cells[a]) % layout.cells[a];
@@ -85,7 +86,7 @@ struct Problem {
   }
 };
 
-Cpu random_backend(std::mt19937& random) {
+WidestCpu random_backend(std::mt19937& random) {
   return {.threads = 1 + static_cast<int>(random() % 5),
           .cells_per_thread = 1,
           .cache_bytes = Index{1024} << random() % 11};
@@ -93,11 +94,11 @@ Cpu random_backend(std::mt19937& random) {
 
 // Runs the stages on one owner's part, and returns that part's sum and the count of its wrong cells.
 template <int D>
-std::pair<double, Index> run_part(const Problem& problem, const Layout& part, const Cpu& backend, bool in_place,
+std::pair<double, Index> run_part(const Problem& problem, const Layout& part, const WidestCpu& backend, bool in_place,
                                   const std::vector<double>& expected) {
   auto u = problem.array<double>(part, problem.u), other = u;
   const auto b = problem.array<float>(part, problem.b);
-  Sweep<Cpu, D> sweep(backend);
+  Sweep<WidestCpu, D> sweep(backend);
   sweep.over(part);
   Cells<double> next = cells_of(u);
   for (int s = 0; s < problem.stages; ++s)
@@ -168,14 +169,15 @@ TEST_CASE_TEMPLATE("a sweep may begin with a prolongation and end with a restric
     const auto parent = [&](const Index3& c) {
       return Index3{{c[0] >> halved[0], c[1] >> halved[1], c[2] >> halved[2]}};
     };
-    Array<double, Cpu> coarse({}, Layout::whole(D, cells, problem.layout.periodic)), sums = coarse, expected = coarse;
+    Array<double, WidestCpu> coarse({}, Layout::whole(D, cells, problem.layout.periodic)), sums = coarse,
+                                                                                           expected = coarse;
     for_each_index(coarse.stored(),
                    [&](const Index3& cell) { coarse.cells()(cell) = static_cast<double>(random() % 9); });
     sums.fill(99);
 
     const auto u = problem.array<double>(problem.layout, problem.u);
     const auto b = problem.array<float>(problem.layout, problem.b);
-    Sweep<Cpu, D> sweep(random_backend(random));
+    Sweep<WidestCpu, D> sweep(random_backend(random));
     sweep.over(problem.layout);
     Cells<double> next = sweep.add_parent(cells_of(u), coarse);
     for (int s = 0; s < problem.stages; ++s)

@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/fixed_vectors.hpp"
+
 namespace {
 
 namespace fp = fluidpde;
@@ -87,16 +89,7 @@ struct Systems {
   bool solved() const { return error() <= 37 * 9 * eps<Real>; }
 };
 
-// Runs the code for a width that this processor may lack; the compiler splits the registers.
-template <int Bytes>
-struct FixedVectors {
-  static constexpr int instruction_sets = 1;
-
-  template <class Kernel>
-  static fp::detail::KernelPointer<Kernel> select() {
-    return [](const typename Kernel::Arguments& arguments) { Kernel::template run<Bytes>(arguments); };
-  }
-};
+using testing::FixedVectors;
 
 bool says(const std::string& message, const std::string& part) {
   if (message.find(part) == std::string::npos) MESSAGE("the message was: ", message);
