@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fluidpde/solver/tridiagonal.hpp>
+#include <fluidpde/solver/thomas.hpp>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -16,7 +16,7 @@ namespace bench {
 namespace {
 
 using fluidpde::Index;
-using Thomas = fluidpde::detail::DirectTridiagonal;
+using fluidpde::Thomas;
 
 // Two hundred runs of a small solve are over before the processor has settled, so go on for at least 50 ms.
 template <class TimedRun>

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 #include <fluidpde/solver/chain.hpp>
-#include <fluidpde/solver/tridiagonal.hpp>
+#include <fluidpde/solver/thomas.hpp>
 #include <limits>
 #include <numeric>
 #include <random>
@@ -18,7 +18,7 @@ namespace {
 
 namespace fp = fluidpde;
 using fp::Index;
-using Thomas = fp::detail::DirectTridiagonal;
+using fp::Thomas;
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN(), inf = std::numeric_limits<double>::infinity();
 

@@ -5,7 +5,7 @@
 #include <fluidpde/backend/cuda.hpp>
 #include <fluidpde/backend/cuda/lines.hpp>
 #include <fluidpde/solver/chain.hpp>
-#include <fluidpde/solver/tridiagonal.hpp>
+#include <fluidpde/solver/thomas.hpp>
 #include <limits>
 #include <span>
 #include <string>
@@ -15,7 +15,7 @@ namespace {
 
 namespace fp = fluidpde;
 using fp::Index;
-using Thomas = fp::detail::DirectTridiagonal;
+using fp::Thomas;
 
 template <class Real>
 struct Mirrored {

@@ -37,8 +37,8 @@ class Diffusion {
                 "fluidpde: Diffusion takes an integrator; a solver goes inside one, as in fp::TrBdf2{fp::Multigrid{}}");
 
  public:
-  explicit Diffusion(const G& grid, std::type_identity_t<DiffusionOptions<G>> options = {},
-                     const Integrator& integrator = {})
+  FLUIDPDE_COLD explicit Diffusion(const G& grid, std::type_identity_t<DiffusionOptions<G>> options = {},
+                                   const Integrator& integrator = {})
       : balance_{{grid, name, std::move(options.coefficient), std::move(options.capacity), std::move(options.decay),
                   options.boundary},
                  sampled_source(grid, std::move(options.source))},

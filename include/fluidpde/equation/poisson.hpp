@@ -36,7 +36,8 @@ class Poisson {
   using Real = typename G::Real;
 
  public:
-  explicit Poisson(const G& grid, std::type_identity_t<PoissonOptions<G>> options = {}, const Solver& solver = {})
+  FLUIDPDE_COLD explicit Poisson(const G& grid, std::type_identity_t<PoissonOptions<G>> options = {},
+                                 const Solver& solver = {})
       : medium_(grid, name, std::move(options.coefficient), 1, std::move(options.decay), options.boundary),
         solver_(detail::chosen<G::dim>(solver), medium_.matrix(), medium_.sweep()),
         remove_mean_(options.remove_mean) {

@@ -77,8 +77,8 @@ class Projection {
   static constexpr int D = G::dim;
 
  public:
-  explicit Projection(const G& grid, const std::type_identity_t<ProjectionOptions<G>>& options = {},
-                      const Solver& solver = {})
+  FLUIDPDE_COLD explicit Projection(const G& grid, const std::type_identity_t<ProjectionOptions<G>>& options = {},
+                                    const Solver& solver = {})
       : density_(checked_density(options.density)),
         remove_mean_(options.remove_mean),
         walls_(grid, options.boundary, name),

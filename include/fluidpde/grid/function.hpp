@@ -40,7 +40,7 @@ struct Lattice {
   }
 
   // Such as "(0.25, 0.5)".
-  std::string place(const Index3& cell, int dim) const {
+  FLUIDPDE_COLD std::string place(const Index3& cell, int dim) const {
     std::string place = "(";
     for (int a = 0; a < dim; ++a) place += text(a > 0 ? ", " : "", at(a, cell[a]));
     return place + ")";
@@ -121,7 +121,8 @@ inline bool in_range(double value, Range range) {
   return is_finite(value) && (range == Range::finite || value > 0 || (range == Range::not_negative && value == 0));
 }
 
-[[noreturn]] inline void fail_range(const std::string& what, double value, const std::string& where, Range range) {
+[[noreturn]] FLUIDPDE_COLD inline void fail_range(const std::string& what, double value, const std::string& where,
+                                                  Range range) {
   fail(what, " is ", value, where, "; it must be finite",
        range == Range::positive       ? " and positive"
        : range == Range::not_negative ? " and not negative"
@@ -132,10 +133,10 @@ struct Summary {
   double least = 0, most = 0, sum = 0, magnitude = 0;
 };
 
-// Of values in host memory. Throws with the first that is out of range, and its place.
-template <Precision T, std::invocable What>
-Summary checked_summary(const Strided<const T>& values, const Box& box, const Lattice& points, int dim, Range range,
-                        const What& what) {
+// Of values in host memory. Throws with the first that is out of range, its place, and its time if it has one.
+template <Precision T>
+FLUIDPDE_NOINLINE Summary checked_summary(const Strided<const T>& values, const Box& box, const Lattice& points,
+                                          int dim, Range range, const std::string& what, const double* time = nullptr) {
   Summary summary{values(box.lo), values(box.lo)};
   for_each_index(box, [&](const Index3& cell) {
     const double value = values(cell);
@@ -144,7 +145,9 @@ Summary checked_summary(const Strided<const T>& values, const Box& box, const La
   });
   if (in_range(summary.least, range) && is_finite(summary.magnitude)) return summary;
   for_each_index(box, [&](const Index3& cell) {
-    if (!in_range(values(cell), range)) fail_range(what(), values(cell), " at " + points.place(cell, dim), range);
+    if (!in_range(values(cell), range))
+      fail_range(time != nullptr ? text(what, " at t = ", *time) : what, values(cell), " at " + points.place(cell, dim),
+                 range);
   });
   return summary;
 }

@@ -42,7 +42,8 @@ class Grid {
 
   static constexpr Index most_cells = Index{1} << 40;
 
-  explicit Grid(const GridOptions<D>& options, const Backend& backend = {}) : options_(options), backend_(backend) {
+  FLUIDPDE_COLD explicit Grid(const GridOptions<D>& options, const Backend& backend = {})
+      : options_(options), backend_(backend) {
     double count = 1;
     for (int a = 0; a < D; ++a) {
       const char name = detail::axis_name(a);
@@ -90,7 +91,7 @@ class Grid {
   }
 
   // Such as "64 x 32 cells on [0, 2] x periodic [0, 1]".
-  std::string description() const {
+  FLUIDPDE_COLD std::string description() const {
     std::string text = shape() + " cells on ";
     for (int a = 0; a < D; ++a)
       text +=
@@ -109,7 +110,7 @@ class Grid {
     return axis;
   }
 
-  std::string shape() const {
+  FLUIDPDE_COLD std::string shape() const {
     std::string text;
     for (int a = 0; a < D; ++a) text += detail::text(a > 0 ? " x " : "", options_.cells[a]);
     return text;

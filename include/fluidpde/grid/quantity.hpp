@@ -44,7 +44,7 @@ class Sampled {
   using Real = typename G::Real;
 
  public:
-  Sampled(const G& grid, Quantity<G> given, const char* owner, const char* name, Range range)
+  FLUIDPDE_COLD Sampled(const G& grid, Quantity<G> given, const char* owner, const char* name, Range range)
       : points_(grid), what_(std::string(owner) + ": the " + name), range_(range) {
     if (given.field_) {
       require_same_grid(grid, given.field_->grid(), owner, name);
@@ -84,25 +84,23 @@ class Sampled {
   double mean() const { return mean_; }
 
  private:
-  void evaluate(double t) {
+  FLUIDPDE_NOINLINE void evaluate(double t) {
     const Box box = values_.layout().owned;
     values_.write([&](const Strided<Real>& host) {
       profile_.fill(points_, box, t, host);
-      const Summary summary = checked_summary<Real>(
-          host, box, points_, G::dim, range_, [&] { return varies_in_time() ? text(what_, " at t = ", t) : what_; });
+      const Summary summary =
+          checked_summary<Real>(host, box, points_, G::dim, range_, what_, varies_in_time() ? &t : nullptr);
       least_ = summary.least, most_ = summary.most, mean_ = summary.sum / static_cast<double>(box.count());
     });
   }
 
-  void survey_array() {
+  FLUIDPDE_COLD void survey_array() {
     const Box box = values_.layout().owned;
     most_ = fold_multiple<G::dim, Largest>(1, values_);
     least_ = -fold_multiple<G::dim, Largest>(-1, values_);
     mean_ = fold_multiple<G::dim, Add>(1 / static_cast<double>(box.count()), values_);
     if (in_range(least_, range_) && is_finite(most_) && is_finite(mean_)) return;
-    values_.read([&](const Strided<const Real>& host) {
-      checked_summary(host, box, points_, G::dim, range_, [&] { return what_; });
-    });
+    values_.read([&](const Strided<const Real>& host) { checked_summary(host, box, points_, G::dim, range_, what_); });
   }
 
   Lattice points_;

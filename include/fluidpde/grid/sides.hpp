@@ -22,7 +22,8 @@ inline std::string side_name(int axis, int end) { return axis_name(axis) + std::
 
 // The condition of side [axis][end]. Those of a periodic axis are left at the default.
 template <StructuredGrid G, class Condition>
-std::array<std::array<Condition, 2>, G::dim> by_axis(const G& grid, const Sides<Condition>& sides, const char* owner) {
+FLUIDPDE_COLD std::array<std::array<Condition, 2>, G::dim> by_axis(const G& grid, const Sides<Condition>& sides,
+                                                                   const char* owner) {
   const Condition* named[3][2] = {
       {&sides.x_min, &sides.x_max}, {&sides.y_min, &sides.y_max}, {&sides.z_min, &sides.z_max}};
   std::array<std::array<Condition, 2>, G::dim> result;
@@ -48,7 +49,8 @@ class SideValues {
   static constexpr int slots = most_overlap;
 
   SideValues() = default;
-  SideValues(const G& grid, int axis, int end, Profile<G::dim, double> profile, std::string what, Range range)
+  FLUIDPDE_COLD SideValues(const G& grid, int axis, int end, Profile<G::dim, double> profile, std::string what,
+                           Range range)
       : profile_(std::move(profile)),
         points_(grid, axis),
         box_(grid.layout().owned.layer(axis, end == 0 ? 0 : grid.cells(axis))),
@@ -89,12 +91,11 @@ class SideValues {
     return table;
   }
 
-  void evaluate(double t, int slot) {
+  FLUIDPDE_NOINLINE void evaluate(double t, int slot) {
     double* const kept = tables_.data() + slot * box_.count();
     const Strided<double> host = table(G::Backend::on_host ? kept : host_.data());
     profile_.fill(points_, box_, t, host);
-    summary_ = checked_summary<double>(host, box_, points_, G::dim, range_,
-                                       [&] { return varies_in_time() ? text(what_, " at t = ", t) : what_; });
+    summary_ = checked_summary<double>(host, box_, points_, G::dim, range_, what_, varies_in_time() ? &t : nullptr);
     if (!G::Backend::on_host) tables_.backend().upload(kept, host_.data(), host_.size() * sizeof(double));
   }
 

@@ -81,7 +81,7 @@ class ImplicitStepper {
   }
 
  private:
-  Report solve(Balance<G>& balance, const Field<G>& u, const ImplicitStage& stage, double dt) {
+  FLUIDPDE_NOINLINE Report solve(Balance<G>& balance, const Field<G>& u, const ImplicitStage& stage, double dt) {
     Medium<G>& medium = balance.medium;
     medium.capacity_at_time(stage.capacity_time);
     if (balance.varies_in_time()) {
@@ -100,7 +100,8 @@ class ImplicitStepper {
   }
 
   // b = weight F(u, time), plus the carry if this is the first term, or else plus b.
-  void add_rate(Balance<G>& balance, const Field<G>& field, const Rate& rate, double carry, bool first, bool last) {
+  FLUIDPDE_NOINLINE void add_rate(Balance<G>& balance, const Field<G>& field, const Rate& rate, double carry,
+                                  bool first, bool last) {
     Medium<G>& medium = balance.medium;
     const Ghosts walls = balance.at_time(rate.time);
     const OperatorOn<G>& A = medium.matrix();

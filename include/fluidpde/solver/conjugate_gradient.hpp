@@ -131,7 +131,8 @@ class Krylov {
   }
 
   template <Precision Y>
-  static Cells<Real> add_multiple(Sweep& sweep, const Cells<Y>& y, const double* a, const Cells<Real>& x) {
+  FLUIDPDE_NOINLINE static Cells<Real> add_multiple(Sweep& sweep, const Cells<Y>& y, const double* a,
+                                                    const Cells<Real>& x) {
     return sweep.template map<Real>(AddMultiple<Real>{}, y, Scalar{a}, x);
   }
 
@@ -148,7 +149,7 @@ class Krylov {
   }
 
   // Stores a new residual, and starts on its z.
-  void take(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
+  FLUIDPDE_NOINLINE void take(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
     store(sweep, matrix, r);
     sweep.template reduce<Add>(&scalars_->rr, Product<double>{}, r, r);
     if constexpr (!Preconditioner::local) {

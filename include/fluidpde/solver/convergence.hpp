@@ -86,7 +86,7 @@ class Convergence {
   }
 
  private:
-  std::string outcome(const char* what, Index iterations) const {
+  FLUIDPDE_COLD std::string outcome(const char* what, Index iterations) const {
     return text(solver_, ": ", what, " after ", iterations, " iterations, with a relative residual of ", residual_,
                 " against a tolerance of ", stopping_.tolerance,
                 residual_ <= target_ ? ", but a solution that is still changing; " : "; ");

@@ -91,14 +91,14 @@ class DefectCorrection {
       sweep.run();
     }
 
-    double residual_norm(bool begin) {
+    FLUIDPDE_NOINLINE double residual_norm(bool begin) {
       take_residual(begin);
       last = self.x_.ledger().fetch();
       if (!is_finite(last.residual) && !self.x_.at_guess()) fail_overflow();
       return std::sqrt(last.residual);
     }
 
-    Round run_round(const Goal& goal, bool measure) {
+    FLUIDPDE_NOINLINE Round run_round(const Goal& goal, bool measure) {
       const Round round = self.method_.iterate(sweep, matrix, goal);
       report.iterations += round.iterations;
       // The weighted sum doubles as the check for values that are not finite, where no residual follows.
@@ -137,7 +137,7 @@ class DefectCorrection {
       return r;
     }
 
-    void converge() {
+    FLUIDPDE_NOINLINE void converge() {
       const double r = start();
       if (r <= floor || (r <= target && is_accurate(r, -1))) return;
       self.stopping_.direct ? solve_directly() : iterate(r);
@@ -191,7 +191,7 @@ class DefectCorrection {
     // A small residual need not mean a small error: boundary values or one material may make up nearly all of b. So by
     // default the error must also be small beside the variation of x, by the bound |r| / (least eigenvalue) or by
     // `step`.
-    bool is_accurate(double r, double step) {
+    FLUIDPDE_NOINLINE bool is_accurate(double r, double step) {
       if (self.stopping_.tolerance_given || problem.noise != nullptr) return true;
       constexpr double accuracy = std::same_as<Real, float> ? 1e-4 : 1e-5;
       const double least = matrix.least_eigenvalue();

@@ -128,7 +128,7 @@ class Iterate {
   struct Norms {
     double size, spread;
   };
-  Norms norms(Sweep& sweep, const A& matrix) {
+  FLUIDPDE_NOINLINE Norms norms(Sweep& sweep, const A& matrix) {
     sweep.over(matrix.layout);
     sum(sweep, &ledger_->first, stored(matrix));
     sweep.template reduce<Add>(&ledger_->second, ScaledSquare<double>{}, Scalar{&ledger_->scale}, stored(matrix));
@@ -139,7 +139,7 @@ class Iterate {
   }
 
   // Whether x . A x is near x . b, as for any solution however it is rounded. An x that has run away fails this.
-  bool has_its_energy(Sweep& sweep, const A& matrix, const Problem& problem) {
+  FLUIDPDE_NOINLINE bool has_its_energy(Sweep& sweep, const A& matrix, const Problem& problem) {
     sweep.over(matrix.layout);
     const Cells<Real> x = solution(sweep, matrix);
     sweep.template reduce<Add>(&ledger_->first, Product<double>{}, x,

@@ -28,7 +28,7 @@ class FlowWalls {
   using Real = typename G::Real;
 
  public:
-  FlowWalls(const G& grid, const FlowBoundary<D>& boundary, const char* owner) {
+  FLUIDPDE_COLD FlowWalls(const G& grid, const FlowBoundary<D>& boundary, const char* owner) {
     const auto sides = by_axis(grid, boundary, owner);
     Side<D>* const pressure[3][2] = {{&pressure_.x_min, &pressure_.x_max},
                                      {&pressure_.y_min, &pressure_.y_max},

@@ -39,8 +39,8 @@ class Medium {
   using Real = typename G::Real;
 
  public:
-  Medium(const G& grid, const char* owner, Quantity<G> coefficient, Quantity<G> capacity, Quantity<G> decay,
-         const Boundary<D>& boundary)
+  FLUIDPDE_COLD Medium(const G& grid, const char* owner, Quantity<G> coefficient, Quantity<G> capacity,
+                       Quantity<G> decay, const Boundary<D>& boundary)
       : grid_(grid),
         owner_(owner),
         coefficient_(sampled_coefficient(std::move(coefficient))),
@@ -86,7 +86,7 @@ class Medium {
 
   // Brings all but the capacity to time t, and returns the ghosts with their boundary values. Those of different
   // slots can be in use together.
-  Ghosts at_time(double t, int slot = 0) {
+  FLUIDPDE_NOINLINE Ghosts at_time(double t, int slot = 0) {
     if (faces_vary_in_time()) {
       coefficient_.at_time(t);
       walls_.transfer_at_time(t);
@@ -108,7 +108,7 @@ class Medium {
   }
 
   // Makes the diagonal shift * capacity + decay.
-  void set_shift(double shift) {
+  FLUIDPDE_NOINLINE void set_shift(double shift) {
     if (shift == shift_ && !matrix_varies_in_time()) return;
     shift_ = shift;
     const double s = shift / unit_;
@@ -130,7 +130,7 @@ class Medium {
 
   bool faces_vary_in_time() const { return coefficient_.varies_in_time() || walls_.transfer_varies_in_time(); }
 
-  void rebuild() {
+  FLUIDPDE_COLD void rebuild() {
     const double k = coefficient_.most();
     const bool uniform = coefficient_.uniform() && k > 0 && A_.diagonal.is_constant() && !walls_.need_arrays(k);
     for (int a = 0; a < D; ++a)
@@ -161,7 +161,7 @@ class Medium {
     return unit;
   }
 
-  void build_faces() {
+  FLUIDPDE_NOINLINE void build_faces() {
     if (!has_unit_) unit_ = unit_for(coefficient_), has_unit_ = true, shift_ = -1;
     for (int a = 0; a < D; ++a) {
       A_.k[a] = coefficient_.most() * geometry(a) / unit_;

@@ -47,7 +47,7 @@ struct Operator {
   // Counted up at each change, so that a solver redoes only what it must.
   std::uint64_t faces_version = 0, diagonal_version = 0;
 
-  Operator(const B& on, const Layout& of)
+  FLUIDPDE_COLD Operator(const B& on, const Layout& of)
       : backend(on), layout(of), diagonal(constant(0)), zero(constant(0)), one(constant(1)) {}
 
   Array constant(T value) const { return Array::constant(backend, layout, value); }

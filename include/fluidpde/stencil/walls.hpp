@@ -59,7 +59,7 @@ class Walls {
   using Real = typename G::Real;
 
  public:
-  Walls(const G& grid, const Boundary<D>& boundary, const char* owner) {
+  FLUIDPDE_COLD Walls(const G& grid, const Boundary<D>& boundary, const char* owner) {
     const auto sides = by_axis(grid, boundary, owner);
     for (int a = 0; a < D; ++a)
       for (int end = 0; end < 2; ++end) {
@@ -101,7 +101,8 @@ class Walls {
   }
 
   // Sets the operator's walls. Its conductances are in `unit`, and in array storage those at walls hold k / w^2.
-  void close(Operator<typename G::Backend, D, Real>& A, double unit, const Strided<const Real>& coefficient) {
+  FLUIDPDE_NOINLINE void close(Operator<typename G::Backend, D, Real>& A, double unit,
+                               const Strided<const Real>& coefficient) {
     for (Wall& wall : walls_) {
       if (wall.periodic) continue;
       const double w = wall.width, c = A.uniform ? A.k[wall.axis] : 1, biot = wall.biot(c * unit * w * w);

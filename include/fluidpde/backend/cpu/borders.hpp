@@ -69,7 +69,7 @@ class Borders {
     return std::exchange(free_, free_ + (row_of(box) * box.extent(1) * box.extent(2) + row_slack) * array_.element);
   }
 
-  void save(const Tiling& tiling, const Box& box, Slab& slab) {
+  FLUIDPDE_NOINLINE void save(const Tiling& tiling, const Box& box, Slab& slab) {
     if (box.empty()) return;
     const Index3 stride{{1, row_of(box), row_of(box) * box.extent(1)}};
     slab = {box,

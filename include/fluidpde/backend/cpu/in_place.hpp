@@ -116,6 +116,7 @@ struct InPlaceRows {
                 hi = slab.box.hi[D - 1];
     const auto first_row = [&](Index plane) { return reinterpret_cast<T*>(slab.ring(plane)) + (D == 3 ? stride : 0); };
     T *below = first_row(0), *centre = first_row(1), *above = first_row(2), *const last = first_row(3);
+    const Index vectors = (n * Index{sizeof(T)} + Bytes - 1) / Bytes;
     LaneSum<T, Bytes> check;
 
     for (Index k = slab.box.lo[D - 1]; k < hi; ++k) {
@@ -123,8 +124,8 @@ struct InPlaceRows {
       T* const out = &u(reader.first);
       const bool inner = k + 1 < hi;
       for (Index j = 0; j < rows; ++j) {
-        row<Bytes>(functor, n, inner ? out + u.stride[D - 1] + j * u.stride[1] : last + j * stride, above + j * stride,
-                   out + j * u.stride[1], check,
+        row<Bytes>(functor, n, vectors, inner ? out + u.stride[D - 1] + j * u.stride[1] : last + j * stride,
+                   above + j * stride, out + j * u.stride[1], check,
                    moved(opened(reader, static_cast<const Item<I, Inputs>&>(inputs).item), 0, j)...);
         if (D == 2 && inner) lower.write(above, k + 1, 0), upper.write(above, k + 1, 0);
       }
@@ -139,9 +140,10 @@ struct InPlaceRows {
   }
 
   template <int Bytes, class F, class... In>
-  static FLUIDPDE_INLINE void row(const F functor, Index cells, const T* ahead, T* saved, T* out,
+  static FLUIDPDE_INLINE void row(const F functor, Index cells, Index vectors, const T* ahead, T* saved, T* out,
                                   LaneSum<T, Bytes>& check, const In... in) {
-    const Index n = in_vectors<T, Bytes>(cells);
+    // Said as a product, so that g++ -O2 still sees that no scalar remainder is needed.
+    const Index n = vectors * (Bytes / Index{sizeof(T)});
     FLUIDPDE_INDEPENDENT
     for (Index i = 0; i < n; ++i) {
       saved[i] = ahead[i];
