@@ -1,7 +1,9 @@
 // The default grid, with the instruction set chosen at run time, and the public spellings as users write them.
 #include <cstdint>
+#include <numbers>
 
 #include "harness/adapters.hpp"
+#include "harness/allocations.hpp"
 #include "harness/checks.hpp"
 
 namespace {
@@ -101,6 +103,63 @@ TEST_CASE("a view or a velocity that cannot be what it claims is refused") {
   CHECK_ERROR("the same array", fp::view(grid, {memory, memory}));
   CHECK_ERROR("axis 2 is outside", fp::Velocity(grid).component(2));
   CHECK_ERROR("has 3 components", fp::FlowSide<2>(fp::inflow({1, 0, 0})));
+}
+
+TEST_CASE("a pointer into a field outlives an assignment to it") {
+  const fp::Grid<2> grid({.cells = {4, 3}});
+  const fp::Field saved(grid, 7);
+  fp::Field u(grid);
+  const double* before = u.data();
+  u = saved;
+  REQUIRE(u.data() == before);
+  CHECK(*before == 7);
+}
+
+TEST_CASE("an equation that has been moved from says so") {
+  const fp::Grid<2> grid({.cells = {4, 3}});
+  fp::Field u(grid);
+  fp::Diffusion heat(grid);
+  const auto taken = std::move(heat);
+  CHECK_ERROR("moved from", heat.step(u, 1));  // NOLINT(bugprone-use-after-move)
+}
+
+TEST_CASE("a lid whose normal velocity is round-off does not count as an inflow") {
+  const fp::Grid<2> grid({.cells = {8, 8}});
+  const auto lid = [](double x, double y) {
+    return std::array{std::sin(std::numbers::pi * x), std::sin(std::numbers::pi * y)};
+  };
+  fp::Velocity u(grid);
+  fp::Projection(grid, {.boundary = {.y_max = fp::wall(lid)}}).apply(u);
+  CHECK(fp::max_abs(u) < 1e-15);
+}
+
+TEST_CASE("a right-hand side may be a function, or a plain zero") {
+  const fp::Grid<2> grid({.cells = {9, 7}});
+  const auto f = [](double x, double y) { return x - y; };
+  fp::Field p(grid), q(grid);
+  fp::Poisson poisson(grid);
+  poisson.solve(p, f);
+  poisson.solve(q, fp::Field(grid, f));
+  CHECK(p.to_vector() == q.to_vector());
+  poisson.solve(p, 0.0);
+  CHECK(fp::max_abs(p) == 0);
+}
+
+TEST_CASE("steps allocate nothing on grids of several tiles and threads either") {
+  for (const auto cells : {std::array{700, 300}, {9000, 12}, {3, 20000}}) {
+    CAPTURE(cells[0]);
+    const fp::Grid<2> grid({.cells = cells, .size = cells, .periodic = {false, true}}, fp::Cpu{.threads = 3});
+    fp::Field u(grid, [](double x, double y) { return std::sin(x * y); });
+    fp::Velocity v(grid, [](double x, double y) { return std::array{std::sin(x * y), 0.0}; });
+    fp::Diffusion forward(grid, {}, fp::ForwardEuler{});
+    fp::Diffusion uniform(grid), varying(grid, {.coefficient = [](double x, double /*y*/) { return 1 + x; }});
+    fp::Projection project(grid);
+    const auto before = testing::allocations();
+    forward.step(u, 0.1), forward.step(u, 0.1, {.count = 23});
+    uniform.step(u, 100), varying.step(u, 1);
+    project.apply(v), project.apply(v);
+    CHECK(testing::allocations() == before);
+  }
 }
 
 }  // namespace

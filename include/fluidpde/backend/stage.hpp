@@ -4,7 +4,7 @@
 // u(axis, +1) or u(axis, -1) the value next door. The backend decides where those values live.
 #pragma once
 
-#include <cmath>
+#include <cfloat>
 #include <concepts>
 #include <cstddef>
 #include <cstring>
@@ -119,7 +119,7 @@ struct Add {
 };
 
 struct Largest {
-  static constexpr double neutral = -HUGE_VAL;
+  static constexpr double neutral = -DBL_MAX;
   template <Precision T>
   FLUIDPDE_CELL T operator()(T a, T b) const {
     return is_nan(b) || (b > a && !is_nan(a)) ? b : a;  // a NaN stays

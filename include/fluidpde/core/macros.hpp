@@ -10,13 +10,11 @@
 // FLUIDPDE_COLD marks code that runs once or per call, not per cell. Compiling it for size saves users seconds.
 #if defined(__GNUC__)
 #define FLUIDPDE_INLINE inline __attribute__((always_inline))
-#define FLUIDPDE_INLINE_LAMBDA __attribute__((always_inline))
 #define FLUIDPDE_COLD __attribute__((noinline, cold))
 #define FLUIDPDE_NOINLINE __attribute__((noinline))
 #define FLUIDPDE_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define FLUIDPDE_INLINE inline
-#define FLUIDPDE_INLINE_LAMBDA
 #define FLUIDPDE_COLD
 #define FLUIDPDE_NOINLINE
 #define FLUIDPDE_PREFETCH(address) static_cast<void>(address)

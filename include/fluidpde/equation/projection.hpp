@@ -35,26 +35,6 @@ struct ApplyOptions {
 
 namespace detail {
 
-// u - factor (p - p_below), on a cell's lower face. The axis is a template parameter so that the loop vectorises.
-template <Precision T, int Axis>
-struct SubtractGradient {
-  T factor;
-  template <class U, class P>
-  FLUIDPDE_CELL T operator()(const U& u, const P& p) const {
-    return u() - factor * (p() - p(Axis, -1));
-  }
-};
-
-// The same on the upper faces of an outflow, which belong to no cell. Beyond them the pressure is -p.
-template <Precision T>
-struct SubtractOutletGradient {
-  Strided<T> u;
-  Strided<const T> p;
-  int axis;
-  T factor;
-  FLUIDPDE_CELL void operator()(const Index3& face) const { u(face) += 2 * factor * p(shifted(face, axis, -1)); }
-};
-
 struct ProjectionScalars {
   double b_dot_q, q_dot_q, multiple;  // q = A (the last pressure)
   Vec<double, 3> rounding;            // by axis: the squared norm of what rounding u adds to b

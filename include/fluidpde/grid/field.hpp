@@ -15,19 +15,26 @@
 namespace fluidpde {
 namespace detail {
 
+template <Precision T>
+struct CopyCell {
+  Strided<T> to;
+  Strided<const T> from;
+  FLUIDPDE_CELL void operator()(const Index3& cell) const { to(cell) = from(cell); }
+};
+
 // Copies between an array and strided memory, on the host or where the array is.
 template <Precision T, Backend B>
 void copy_into(Array<T, B>& array, const Strided<const T>& from) {
   const Box box = array.layout().owned;
-  if (array.backend().reaches(from.data)) return copy_cells(array.backend(), box, array.cells(), from);
-  array.write([&](const Strided<T>& host) { for_each_index(box, CopyCell<T, T>{host, from}); });
+  if (array.backend().reaches(from.data)) return for_each(array.backend(), box, CopyCell<T>{array.cells(), from});
+  array.write([&](const Strided<T>& host) { for_each_index(box, CopyCell<T>{host, from}); });
 }
 
 template <class AnArray, Precision T>
 void copy_out_of(AnArray& array, const Strided<T>& to) {
   const Box box = array.layout().owned;
-  if (array.backend().reaches(to.data)) return copy_cells(array.backend(), box, to, std::as_const(array).cells());
-  array.read([&](const Strided<const T>& host) { for_each_index(box, CopyCell<T, T>{to, host}); });
+  if (array.backend().reaches(to.data)) return for_each(array.backend(), box, CopyCell<T>{to, array.cells()});
+  array.read([&](const Strided<const T>& host) { for_each_index(box, CopyCell<T>{to, host}); });
 }
 
 // What fields on cells and on faces have in common.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -41,7 +42,7 @@ Picture picture_of(const Field<G>& field) {
   picture.rgb.reserve(static_cast<std::size_t>(3 * picture.width * picture.height));
 
   field.array().read([&](const Strided<const typename G::Real>& values) {
-    double least = HUGE_VAL, most = -HUGE_VAL;
+    double least = DBL_MAX, most = -DBL_MAX;
     for_each_index(grid.layout().owned.layer(2, n[2] / 2), [&](const Index3& cell) {
       if (const double value = values(cell); is_finite(value))
         least = std::min(least, value), most = std::max(most, value);

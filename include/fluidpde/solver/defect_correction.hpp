@@ -49,8 +49,8 @@ class DefectCorrection {
     Solve solve{*this, sweep, matrix, problem};
     if (stopping_.fixed_iterations > 0 && !A::BackendType::on_host) {
       solve.iterate_fixed();
-      x_.ledger().update(MarkUnsolvable{});
-      reporter.require_finite(&x_.ledger()->imbalance, "a solve met values that are not finite, or had no solution");
+      x_.ledger().update(NoteHealth{});
+      reporter.require_finite(&x_.ledger()->health, "a solve met values that are not finite, or had no solution");
       return solve.report;
     }
 
@@ -59,7 +59,7 @@ class DefectCorrection {
     if (opened.norm == 0) {
       x_.start_from_zero(matrix);
       solve.report.residual = 0;
-    } else if (!is_finite(opened.imbalance)) {
+    } else if (opened.unsolvable) {
       throw Unsolvable{opened.mean};
     } else if (stopping_.fixed_iterations > 0) {
       solve.iterate_fixed();

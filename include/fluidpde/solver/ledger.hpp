@@ -21,7 +21,8 @@ struct Ledger {
   double mean;                  // what is taken off b to make it agree with the total
   double scale, inverse_scale;  // residuals are multiplied by this, which brings b to order 1
   double norm;                  // |b|, scaled
-  double imbalance;             // not finite if a singular problem has no solution
+  bool unsolvable;              // a singular problem whose b does not sum to zero
+  double health;                // see NoteHealth
 
   double residual, step, size;  // squared norms of r, e and x, scaled
   double weighted_sum;          // of d x; of x where d is uniform
@@ -64,8 +65,8 @@ struct OpenLedger {
     l.inverse_scale = 1 / l.scale;
     l.total = anchor.kind == Anchor::Kind::zero_mean ? 0 : total_given ? l.total : factor * l.sum;
     l.mean = anchor.kind == Anchor::Kind::none ? 0 : (factor * l.sum - l.total) / n;
-    l.imbalance =
-        anchor.kind == Anchor::Kind::zero_mean && std::fabs(l.sum) > solvable_within * l.magnitude ? HUGE_VAL : 0;
+    l.unsolvable =
+        anchor.kind == Anchor::Kind::zero_mean && size > 0 && std::fabs(l.sum) > solvable_within * l.magnitude;
     // Where b^2 leaves the range of double, sum(|b|) / sqrt(n) is a lower bound.
     const bool in_range = l.square > 1e-280 && is_finite(l.square);
     l.norm = !(typical > 1e-300) ? 0 : l.scale * size * (in_range ? std::sqrt(l.square) : l.magnitude / std::sqrt(n));
@@ -75,8 +76,8 @@ struct OpenLedger {
 };
 
 // For a solve that does not wait: one number that is finite only if all went well.
-struct MarkUnsolvable {
-  FLUIDPDE_CELL void operator()(Ledger& l) const { l.imbalance += l.magnitude + l.weighted_sum; }
+struct NoteHealth {
+  FLUIDPDE_CELL void operator()(Ledger& l) const { l.health = l.unsolvable ? HUGE_VAL : l.magnitude + l.weighted_sum; }
 };
 
 struct StartFromZero {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -164,7 +165,7 @@ class VCycle {
   // Returns whether the smoother alone covers this level's whole spectrum.
   bool choose_weights(Level& level, const A& matrix) const {
     const auto& op = level.op;
-    double top = 0, weakest = HUGE_VAL;
+    double top = 0, weakest = DBL_MAX;
     level.folded = 0;
     for (int a = 0; a < D; ++a) {
       if (op.layout.cells[a] > 1)

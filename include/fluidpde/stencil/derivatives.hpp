@@ -35,6 +35,26 @@ Cells<typename G::Real> divergence_stage(SweepOn<G>& sweep, const Velocity<G>& u
   return sweep.template map<Real>(outflow, faces);
 }
 
+// u - factor (p - p_below), on a cell's lower face. The axis is a template parameter so that the loop vectorises.
+template <Precision T, int Axis>
+struct SubtractGradient {
+  T factor;
+  template <class U, class P>
+  FLUIDPDE_CELL T operator()(const U& u, const P& p) const {
+    return u() - factor * (p() - p(Axis, -1));
+  }
+};
+
+// The same on the upper faces of an outflow, which belong to no cell. Beyond them the pressure is -p.
+template <Precision T>
+struct SubtractOutletGradient {
+  Strided<T> u;
+  Strided<const T> p;
+  int axis;
+  T factor;
+  FLUIDPDE_CELL void operator()(const Index3& face) const { u(face) += 2 * factor * p(shifted(face, axis, -1)); }
+};
+
 template <Precision T>
 struct FaceGradient {
   Strided<T> faces;

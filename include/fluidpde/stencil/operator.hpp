@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 
@@ -94,7 +95,7 @@ struct Operator {
 
   // The least c / n^2.
   double softest_insulated() const {
-    double softest = HUGE_VAL;
+    double softest = DBL_MAX;
     for (int a = 0; a < D; ++a)
       if (layout.cells[a] > 1) softest = std::min(softest, k[a] / std::pow(static_cast<double>(layout.cells[a]), 2));
     return softest;

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <span>
+#include <vector>
 
 #include "fluidpde/backend/cpu.hpp"
 #include "fluidpde/backend/cpu/in_place.hpp"
@@ -12,35 +12,6 @@
 #include "fluidpde/backend/cpu/wavefront.hpp"
 
 namespace fluidpde::detail {
-
-// Memory that is never touched until it is used, so that a generous reserve costs nothing. A copy has its own.
-class Scratch {
- public:
-  Scratch() = default;
-  Scratch(const Scratch& other) { at_least(other.bytes_); }
-  Scratch(Scratch&&) noexcept = default;
-  Scratch& operator=(Scratch other) noexcept {
-    std::swap(memory_, other.memory_);
-    std::swap(bytes_, other.bytes_);
-    return *this;
-  }
-  ~Scratch() = default;
-
-  std::byte* at_least(Index bytes) {
-    if (bytes > bytes_ || !memory_) {
-      memory_.reset(static_cast<std::byte*>(allocate_host(static_cast<std::size_t>(bytes))));
-      bytes_ = bytes;
-    }
-    return memory_.get();
-  }
-
- private:
-  struct Release {
-    void operator()(std::byte* start) const noexcept { release_host(start); }
-  };
-  std::unique_ptr<std::byte, Release> memory_;
-  Index bytes_ = 0;
-};
 
 template <class Threads, class Vectors>
 class Executor<BasicCpu<Threads, Vectors>> {
@@ -106,13 +77,15 @@ class Executor<BasicCpu<Threads, Vectors>> {
       const Index planes = 3 * (schedule.plane_count + 2) * schedule.plane_bytes(schedule.tiling.largest, 8);
       bytes = std::max(bytes, schedule.tiling.part_count() * (schedule.bytes_per_thread() + planes));
     }
-    if (in_place && slabs_fit(layout, element))
-      bytes = std::max(bytes, slab_count(layout) * slab_bytes(layout, element));
+    if (const Slabs cut = slabs(layout, element); in_place && cut.fit(cache_bytes()))
+      bytes = std::max(bytes, cut.bytes());
     scratch_.at_least(bytes + 6 * partial_bytes(layout));
   }
 
   FLUIDPDE_NOINLINE void run(const Layout& layout, std::span<const Stage> stages) {
-    if (Slab::suits(layout, stages) && slabs_fit(layout, stages[1].element)) return run_slabs(layout, stages);
+    if (is_one_stencil_in_place(stages))
+      if (const Slabs cut = slabs(layout, stages[1].element); cut.fit(cache_bytes()))
+        return cut.template run<Threads>(stages, scratch_.at_least(cut.bytes()));
     // OpenMP may give a smaller team than it offered.
     for (int threads = team_for(layout, stages); !run_wavefronts(layout, stages, threads);) threads /= 2;
   }
@@ -151,39 +124,8 @@ class Executor<BasicCpu<Threads, Vectors>> {
     return complete;
   }
 
-  void run_slabs(const Layout& layout, std::span<const Stage> stages) {
-    const Index count = slab_count(layout), bytes = slab_bytes(layout, stages[1].element);
-    std::byte* const scratch = scratch_.at_least(count * bytes);
-    const Tiling tiling(layout);
-    const auto slab = [&tiling, count, bytes, scratch, load = stages.data()](Index n) {
-      return Slab{&tiling,
-                  load,
-                  load + 1,
-                  tiling.layout.owned.share(tiling.march, n, count),
-                  reinterpret_cast<double*>(scratch + n * bytes),
-                  scratch + n * bytes + 64};
-    };
-    // Copying a few short borders takes one thread less time than a barrier.
-    const bool few = (count - 1) * bytes <= 32768;
-    for (Index n = 0; n < count && few; ++n) slab(n).save_borders();
-    const auto kernel = reinterpret_cast<void (*)(const Slab&)>(stages[1].in_place_kernel);
-    Threads::run(static_cast<int>(count), [=, ghosts = stages[0].ghosts, shared = &tiling](int rank, int size) {
-      if (rank > 0)
-        fetch_shared(stages.data(), 2 * sizeof(Stage)), fetch_shared(ghosts, sizeof *ghosts),
-            fetch_shared(shared, sizeof tiling);
-      for (Index n = rank; n < count && !few; n += size) slab(n).save_borders();
-      if (!few) Threads::barrier(size);
-      for (Index n = rank; n < count; n += size) kernel(slab(n));
-    });
-    if (stages.size() < 3) return;
-    *stages[2].result = 0;
-    for (Index n = 0; n < count; ++n) *stages[2].result += *slab(n).check;
-  }
-
-  int slab_count(const Layout& layout) const { return backend_.team_for(layout.owned.count()); }
-  static Index slab_bytes(const Layout& layout, Index element) { return 64 + Slab::bytes(layout, element); }
-  bool slabs_fit(const Layout& layout, Index element) const {
-    return slab_bytes(layout, element) <= 8 * cache_bytes() && layout.cells[layout.dim - 1] >= 4 * slab_count(layout);
+  Slabs slabs(const Layout& layout, Index element) const {
+    return {layout, element, backend_.team_for(layout.owned.count())};
   }
 
   Index cache_bytes() const {

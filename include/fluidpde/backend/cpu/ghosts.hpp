@@ -5,6 +5,12 @@
 
 namespace fluidpde::detail {
 
+// Rows in scratch memory start on a cache line, and their padding holds a ghost of either neighbour.
+inline Index row_with_ghosts(Index cells, Index element) { return (cells + 2 + 64 / element - 1) & -(64 / element); }
+
+// An odd number of cache lines, so that planes fall in different cache sets, with one to spare for the first ghost.
+inline Index staggered(Index plane_bytes) { return (plane_bytes + 64) | 64; }
+
 // The planes of one result within a tile.
 struct Window {
   std::byte* planes[window];

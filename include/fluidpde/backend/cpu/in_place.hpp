@@ -4,76 +4,11 @@
 // loop that computes a row also saves the row ahead of it, into a ring of three planes. The bits are the same.
 #pragma once
 
-#include <cstring>
 #include <utility>
 
-#include "fluidpde/backend/cpu/ghosts.hpp"
+#include "fluidpde/backend/cpu/slabs.hpp"
 
 namespace fluidpde::detail {
-
-// One thread's planes.
-class Slab {
- public:
-  const Tiling* tiling;
-  const Stage *load, *stencil;
-  Box box;
-  double* check;  // becomes a number that is finite if all results are
-
-  static Index row_cells(const Layout& layout, Index element) { return round_up(layout.cells[0] + 2, 64 / element); }
-  static Index plane_bytes(const Layout& layout, Index element) {
-    return ((layout.dim == 3 ? layout.cells[1] + 2 : 1) * row_cells(layout, element) * element + 64) | 64;
-  }
-  static Index bytes(const Layout& layout, Index element) { return 4 * plane_bytes(layout, element) + 8 * row_slack; }
-
-  // Whether a sweep is just: load an array, apply one stencil, store it there, and perhaps check it.
-  static bool suits(const Layout& layout, std::span<const Stage> stages) {
-    return (stages.size() == 2 || (stages.size() == 3 && stages[2].kind == Stage::Kind::check)) &&
-           stages[0].kind == Stage::Kind::copy && stages[1].in_place_kernel != nullptr && stages[1].padded &&
-           stages[1].target.data == stages[0].sources[0].array.data && layout.dim > 1 &&
-           layout.owned.count() == layout.cells[0] * layout.cells[1] * layout.cells[2];
-  }
-
-  std::byte* scratch;
-  std::byte* ring(Index n) const { return scratch + 64 + n * plane_bytes(tiling->layout, stencil->element); }
-
-  // Ring planes 0 and 3 are the old ones next to the slab. No thread may start before all slabs have them.
-  void save_borders() const {
-    const Index n = tiling->layout.cells[tiling->march], lo = box.lo[tiling->march], hi = box.hi[tiling->march];
-    const bool periodic = tiling->layout.periodic[tiling->march];
-    if (lo > 0 || periodic) copy_plane((lo + n - 1) % n, ring(0));
-    if (hi < n || periodic) copy_plane(hi % n, ring(3));
-  }
-
-  // Fills the window for the first plane, and ring plane 3 if it lies beyond a wall.
-  FLUIDPDE_NOINLINE void start(Window& old) const {
-    const Index n = tiling->layout.cells[tiling->march], lo = box.lo[tiling->march];
-    old.first = {{0, tiling->march == 2 ? -1 : 0, 0}};
-    old.row_cells = row_cells(tiling->layout, stencil->element);
-    if (box.hi[tiling->march] == n && !tiling->layout.periodic[tiling->march]) {
-      old.plane(n - 2) = ring(n == 1 ? 0 : 1), old.plane(n - 1) = ring(2), old.plane(n) = ring(3);
-      copy_plane(n - 1, ring(2));
-      write_ghosts(old, n - 1);
-    }
-    old.plane(lo - 1) = ring(0), old.plane(lo) = ring(1), old.plane(lo + 1) = ring(2);
-    copy_plane(lo, ring(1));
-    write_ghosts(old, lo);
-  }
-
-  void write_ghosts(Window& old, Index k) const {
-    const Box plane = box.layer(tiling->march, k);
-    reinterpret_cast<void (*)(const Fresh&)>(load->ghost_kernel)({tiling, load->ghosts, &old, plane, plane.lo});
-  }
-
- private:
-  void copy_plane(Index k, std::byte* to) const {
-    const Layout& layout = tiling->layout;
-    const Index element = stencil->element, row_bytes = row_cells(layout, element) * element;
-    for (Index j = 0; j < layout.cells[tiling->cross]; ++j)
-      std::memcpy(to + (layout.dim == 3 ? j + 1 : 0) * row_bytes,
-                  stencil->target.address(shifted(shifted({}, tiling->cross, j), tiling->march, k)),
-                  layout.cells[0] * element);
-  }
-};
 
 // The input that is updated comes from the ring; the others are arrays.
 template <int D, Precision T>
@@ -136,7 +71,7 @@ struct InPlaceRows {
       }
       below = std::exchange(centre, std::exchange(above, below));
     }
-    *slab.check = check.total();
+    slab.check() = check.total();
   }
 
   template <int Bytes, class F, class... In>

@@ -7,13 +7,16 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <memory>
 #include <new>
+#include <utility>
 
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
 
 #include "fluidpde/core/error.hpp"
+#include "fluidpde/core/vec.hpp"
 
 namespace fluidpde::detail {
 
@@ -60,5 +63,34 @@ inline void release_host(void* start) noexcept {
   std::memcpy(&block, static_cast<std::byte*>(start) - sizeof block, sizeof block);
   ::operator delete(block);
 }
+
+// Memory that is never touched until it is used, so that a generous reserve costs nothing. A copy has its own.
+class Scratch {
+ public:
+  Scratch() = default;
+  Scratch(const Scratch& other) { at_least(other.bytes_); }
+  Scratch(Scratch&&) noexcept = default;
+  Scratch& operator=(Scratch other) noexcept {
+    std::swap(memory_, other.memory_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Scratch() = default;
+
+  std::byte* at_least(Index bytes) {
+    if (bytes > bytes_ || !memory_) {
+      memory_.reset(static_cast<std::byte*>(allocate_host(static_cast<std::size_t>(bytes))));
+      bytes_ = bytes;
+    }
+    return memory_.get();
+  }
+
+ private:
+  struct Release {
+    void operator()(std::byte* start) const noexcept { release_host(start); }
+  };
+  std::unique_ptr<std::byte, Release> memory_;
+  Index bytes_ = 0;
+};
 
 }  // namespace fluidpde::detail

@@ -104,7 +104,8 @@ FLUIDPDE_INLINE Vec<Accessor, N> moved(const Vec<Accessor, N>& accessors, Index 
   return result;
 }
 
-// Calls Loop::plane(block, k, functor, accessors...) for each plane of a block.
+// Calls Loop::plane(block, k, functor, accessors...) for each plane of a block. The functor and its numbers are copies,
+// which no store can alias, so they stay in registers.
 template <int D, int Bytes, class Loop, class F, std::size_t... I, class... Inputs>
 FLUIDPDE_INLINE void for_each_plane(const Rows& block, const F functor,
                                     const Items<std::index_sequence<I...>, Inputs...> inputs) {
@@ -192,16 +193,13 @@ struct CopyRows {
       for (Index j = 0; j < block.rows; ++j) {
         const std::byte* from = block.row<std::byte>(block.in[0], j, k);
         std::byte* to = block.row<std::byte>(block.out, j, k);
-        const auto move = [&](Index at) FLUIDPDE_INLINE_LAMBDA {
+        if (n < size) std::memcpy(to, from, n);
+        for (Index next = 0; next < n && n >= size; next += size) {
+          const Index at = smaller(next, n - size);
           Register moved;
           std::memcpy(&moved, from + at, size);
           std::memcpy(to + at, &moved, size);
-        };
-        if (n < size) {
-          std::memcpy(to, from, n);
-          continue;
         }
-        for (Index at = 0; at < n; at += size) move(smaller(at, n - size));
       }
   }
 };

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "fluidpde/backend/cpu/borders.hpp"
+#include "fluidpde/backend/cpu/ghosts.hpp"
 #include "fluidpde/core/error.hpp"
 
 namespace fluidpde::detail {
@@ -52,12 +53,10 @@ struct Schedule {
   bool in_scratch(std::size_t s) const { return stages[s].has_result() && !steps[s].at_home; }
 
   Index margin() const { return tiling.cuts_rows() ? row_slack : 0; }
-  Index row_cells(Index nx, Index element) const {
-    return (nx + 2 * margin() + 2 + 64 / element - 1) & -(64 / element);
-  }
+  Index row_cells(Index nx, Index element) const { return row_with_ghosts(nx + 2 * margin(), element); }
   Index plane_bytes(const Index3& extent, Index element) const {
     const Index rows = tiling.layout.dim == 3 ? extent[1] + 2 * tiling.overlap + 2 : 1;
-    return (rows * row_cells(extent[0], element) * element + 64) | 64;
+    return staggered(rows * row_cells(extent[0], element) * element);
   }
   Index border_bytes() const { return in_place_count > 0 ? Borders::bytes(tiling) : 0; }
   Index stack_bytes() const { return round_up(plane_count * Index{sizeof(std::byte*)}, 64); }
