@@ -68,7 +68,9 @@ class Krylov {
   template <class Residual>
   void begin(Sweep& sweep, const A& matrix, const Residual& residual) {
     const Cells<Real> r = residual(Real{});
-    matrix.floats() ? store(sweep, matrix, r) : take(sweep, matrix, r);
+    if (!matrix.floats()) return take(sweep, matrix, r);
+    sweep.store(r, r_);
+    sum(sweep, r);
   }
 
   Round iterate(Sweep& sweep, const A& matrix, const Goal& goal) {
@@ -126,7 +128,7 @@ class Krylov {
     sweep.over(matrix.layout);
     sweep.store(add_multiple(sweep, cells_of(first ? matrix.zero : e_), &scalars_->alpha, cells_of(p_)), e_);
     const Cells<Real> r = add_multiple(sweep, cells_of(r_), &scalars_->minus_alpha, cells_of(q_));
-    take(sweep, matrix, matrix.floats() ? without_mean(sweep, matrix, r) : r);
+    take(sweep, matrix, drifts(matrix) ? without_mean(sweep, matrix, r) : r);
     sweep.run();
   }
 
@@ -143,14 +145,17 @@ class Krylov {
     return add_multiple(sweep, r, &scalars_->minus_mean, cells_of(matrix.one));
   }
 
-  void store(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
-    sweep.store(r, r_);
-    if (matrix.floats()) sweep.template reduce<Add>(&scalars_->sum, Product<double>{}, Same<double>{1}, r);
+  // With uniform coefficients, the mean that a round starts with is the only one that matters.
+  static bool drifts(const A& matrix) { return !matrix.uniform && matrix.floats(); }
+
+  void sum(Sweep& sweep, const Cells<Real>& r) {
+    sweep.template reduce<Add>(&scalars_->sum, Product<double>{}, Same<double>{1}, r);
   }
 
   // Stores a new residual, and starts on its z.
   FLUIDPDE_NOINLINE void take(Sweep& sweep, const A& matrix, const Cells<Real>& r) {
-    store(sweep, matrix, r);
+    sweep.store(r, r_);
+    if (drifts(matrix)) sum(sweep, r);
     sweep.template reduce<Add>(&scalars_->rr, Product<double>{}, r, r);
     if constexpr (!Preconditioner::local) {
       preconditioner_.begin(sweep, matrix, r);
