@@ -23,7 +23,8 @@ struct Schedule {
   struct Step {
     bool at_home;  // the result goes straight to its target, and is read from there
     bool reads_in_place;
-    int tail;  // planes before front + tail are no longer read
+    int tail;   // planes before front + tail are no longer read
+    int donor;  // a stage whose planes this one may overwrite as it reads them for the last time, or -1
     double* partials;
   };
 
@@ -38,7 +39,7 @@ struct Schedule {
   Schedule(const Tiling& cut, std::span<const Stage> recorded) : tiling(cut), stages(recorded) {
     for (std::size_t s = 0; s < stages.size(); ++s) {
       const Stage& stage = stages[s];
-      Step& step = steps[s] = {stage.stores() && stage.padded && stage.overlap == 0, false, stage.overlap, nullptr};
+      Step& step = steps[s] = {stage.stores() && stage.padded && stage.overlap == 0, false, stage.overlap, -1, nullptr};
       for (const Source& source : std::span(stage.sources, stage.source_count)) {
         if (source.stage >= 0)
           steps[source.stage].tail = std::min(steps[source.stage].tail, stage.overlap - source.reach);
@@ -46,8 +47,11 @@ struct Schedule {
           step.reads_in_place = true;
       }
     }
-    for (std::size_t s = 0; s < stages.size(); ++s)
-      if (in_scratch(s)) plane_count += tiling.planes_per_step + stages[s].overlap - steps[s].tail + 2;
+    for (std::size_t s = 0; s < stages.size(); ++s) {
+      if (!in_scratch(s)) continue;
+      plane_count += tiling.planes_per_step + stages[s].overlap - steps[s].tail + 2;
+      steps[s].donor = donor_for(s);
+    }
   }
 
   bool in_scratch(std::size_t s) const { return stages[s].has_result() && !steps[s].at_home; }
@@ -66,6 +70,18 @@ struct Schedule {
   }
 
  private:
+  // A stencil reaches along the axes only, so it reads one cell of the plane below. Its result can take that place, in
+  // the nearest cache.
+  int donor_for(std::size_t s) const {
+    const Stage& stage = stages[s];
+    for (const Source& source : std::span(stage.sources, stage.source_count))
+      if (source.stage >= 0 && source.reach == 1 && tiling.layout.dim > 1 &&
+          stages[source.stage].element == stage.element && stages[source.stage].last_reader == static_cast<int>(s) &&
+          steps[source.stage].tail == stage.overlap - 1)
+        return source.stage;
+    return -1;
+  }
+
   bool note_if_stored(const Storage& array) {
     if (std::ranges::none_of(stages, [&](const Stage& stage) { return stage.target.data == array.data; })) return false;
     for (int n = 0; n < in_place_count; ++n)

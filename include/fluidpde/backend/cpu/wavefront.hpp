@@ -101,7 +101,13 @@ class Wavefront {
       const bool walled = stage.ghosts != nullptr && march < tiling_.layout.dim && !tiling_.layout.periodic[march];
       const Index lo = walled && fresh.lo[march] == 0 ? progress.kept = -1 : fresh.lo[march];
       const Index hi = walled && end == tiling_.layout.cells[march] ? ++progress.done : end;
-      acquire(progress.result, lo, hi, pools_[stage.element / 8]);
+      Pool& pool = pools_[stage.element / 8];
+      if (take_over(s, fresh)) {
+        if (lo < fresh.lo[march]) acquire(progress.result, lo, lo + 1, pool);
+        if (hi > end) acquire(progress.result, end, hi, pool);
+      } else {
+        acquire(progress.result, lo, hi, pool);
+      }
     }
     tiling_.for_each_piece(fresh, schedule_.steps[s].reads_in_place ? &tile_ : nullptr,
                            [&](const Box& piece, const Index3& at) { compute(s, piece, at); });
@@ -191,6 +197,18 @@ class Wavefront {
     const Box blocks = sum_blocks(tiling_.layout);
     cell[0] /= Layout::row_block;
     return operand(Storage::of(Strided<double>::dense(schedule_.steps[s].partials, blocks)), cell);
+  }
+
+  // Gives stage s the planes below those that it reads, if they are computed as one piece.
+  bool take_over(std::size_t s, const Box& fresh) {
+    const Schedule::Step& step = schedule_.steps[s];
+    if (step.donor < 0 || !(step.reads_in_place ? tile_ : tiling_.layout.owned).contains(fresh)) return false;
+    Progress& donor = progress_[step.donor];
+    const Index first = fresh.lo[tiling_.march], end = fresh.hi[tiling_.march];
+    if (donor.kept != first - 1) return false;
+    for (Index k = first; k < end; ++k) progress_[s].result.plane(k) = donor.result.plane(k - 1);
+    donor.kept = end - 1;
+    return true;
   }
 
   void acquire(Window& result, Index first, Index end, Pool& pool) {
