@@ -92,7 +92,7 @@ class Slabs {
       if (rank > 0) {
         fetch_shared(load, 2 * sizeof *load);
         fetch_shared(ghosts, sizeof *ghosts);
-        fetch_shared(this, sizeof *this);
+        fetch_shared(this, sizeof(Slabs));
       }
       for (Index n = rank; n < count_ && !few; n += size) slab(n, load, scratch).save_borders();
       if (!few) Threads::barrier(size);
