@@ -34,10 +34,12 @@ inline bool within_limits(dim3 blocks, dim3 threads) {
 }
 
 // Linux puts a position-independent program's heap, stack and data between 2^46 and 2^47, where few numbers fall. So
-// the system call, which asks whether the page is mapped, is rare.
+// the system call, which asks whether the page is in memory, is rare. Being mapped is not enough: ASan reserves
+// terabytes, which a float beside four stale bytes of padding can point into.
 inline bool is_host_address(std::uintptr_t word) {
   if (word >> 46 != 1 || arena.contains(word)) return false;
-  return msync(reinterpret_cast<void*>(word & ~std::uintptr_t{4095}), 1, MS_ASYNC) == 0;
+  unsigned char resident = 0;
+  return mincore(reinterpret_cast<void*>(word & ~std::uintptr_t{4095}), 1, &resident) == 0 && (resident & 1) != 0;
 }
 
 // Padding may hold an old pointer, so the search needs a compiler that can clear it.
